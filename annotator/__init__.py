@@ -1,0 +1,23 @@
+"""Lemmas, tags, trees and named entities for raw Polish text."""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from annotator.pipeline.annotator import Annotator
+
+DEFAULT_MODEL = "pl-fast"
+
+
+def load(model: str | PathLike[str] = DEFAULT_MODEL, *, device: str = "cpu", threads: int = 1) -> "Annotator":
+    """Load a shipped model by name, or a model folder by path.
+
+    `device` is `cpu` (ONNX Runtime, on `threads` threads) or a CUDA device such as `cuda:0` (torch).
+    """
+    # Imported here so that `annotator --help` loads no numerical library.
+    from annotator.model.engine import local_engine
+    from annotator.model.folder import ModelFolder
+    from annotator.pipeline.annotator import Annotator
+
+    folder = ModelFolder.find(model)
+    return Annotator(folder, local_engine(folder, device=device, threads=threads))

@@ -1,0 +1,52 @@
+"""The `annotator` command."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from annotator.errors import UserError
+
+# Each is the function of that name in the module of that name in this package.
+COMMANDS = [
+    "run",
+    "export",
+    "train",
+]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"annotator.cli.{cmd_name}"), cmd_name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="annotator")
+def cli() -> None:
+    """Turn raw Polish text into an annotated Parquet corpus."""
+
+
+def main() -> None:
+    """Run the command line. A user's mistake gets one line on standard error and no traceback."""
+    try:
+        sys.exit(cli(standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except (UserError, OSError) as error:
+        _fail(str(error), 1)
+    except click.Abort:
+        _fail("interrupted", 130)
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(f"Error: {' '.join(line.strip() for line in message.splitlines())}", err=True)
+    sys.exit(status)

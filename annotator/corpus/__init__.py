@@ -1,0 +1,1 @@
+"""The corpus folder: its columns, plan, shard records and commits."""

@@ -1,0 +1,1 @@
+"""Writers of a corpus in the formats of other tools."""

@@ -1,0 +1,1 @@
+"""Readers that turn a user's files into a stream of documents."""

@@ -1,0 +1,1 @@
+"""The model folder, the network, and the engines that run it."""

@@ -1,0 +1,1 @@
+"""The stages prepare, encode and decode, which know nothing of Ray."""

@@ -1,0 +1,1 @@
+"""The annotation job: shard workers and encoders on Ray."""

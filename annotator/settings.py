@@ -1,0 +1,45 @@
+"""Job files: YAML checked against a typed model, with one-line errors."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from annotator.errors import UserError
+
+
+class Settings(BaseModel):
+    """Base of every job file's model: an unknown key is a mistake, and docstrings reach the schemas."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+S = TypeVar("S", bound=BaseModel)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The mapping in a job file."""
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from error
+    except yaml.YAMLError as error:
+        raise UserError(f"{path} is not valid YAML: {error}") from error
+    if not isinstance(content, dict):
+        raise UserError(f"{path} must hold settings as 'name: value' lines")
+    return content
+
+
+def validate(model: type[S], content: dict[str, Any], source: object) -> S:
+    """`content` as a `model`, or an error that names `source` and each wrong setting."""
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        faults = (
+            ".".join(map(str, fault["loc"]))
+            + ": " * bool(fault["loc"])
+            + fault["msg"].removeprefix("Value error, ")
+            for fault in error.errors()
+        )
+        raise UserError(f"{source}: {'; '.join(faults)}") from error

@@ -1,0 +1,1 @@
+"""From characters to paragraphs, pieces and sentences; the dictionary; lemma rules."""

@@ -1,0 +1,18 @@
+"""What the pipeline takes in."""
+
+from dataclasses import dataclass
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text to annotate.
+
+    `sentences`, when given, is a segmentation to keep: for each sentence, the code-point spans of its
+    segments, in text order. Paragraphs are still read from the text's blank lines.
+    """
+
+    id: str
+    text: str
+    sentences: list[list[Span]] | None = None

@@ -1,0 +1,1 @@
+"""Gold sentences and the files that hold them."""

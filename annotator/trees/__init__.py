@@ -1,0 +1,1 @@
+"""Dependency trees, hybrid trees and their spines, and nested entities."""

@@ -1,0 +1,1 @@
+"""Pictures of sentences, and the corpus report."""
