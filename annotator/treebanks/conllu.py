@@ -1,0 +1,150 @@
+"""Reads CoNLL-U and CoNLL-U Plus, with the layers that our own export keeps in MISC."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+import pyarrow as pa
+
+from annotator.errors import UserError
+from annotator.treebanks.sentence import Sentence, Token
+
+Scheme = Literal["pdb", "ud"]
+
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+
+# Relations of the PDB scheme that Universal Dependencies lacks. One of them marks a whole file as PDB.
+_PDB_RELATION = re.compile(r"(adjunct|comp)(_\w+)?|obj_\w+|subj|conjunct|pd|refl|mwe")
+
+
+def read(path: str | Path, scheme: Scheme | None = None) -> Iterator[Sentence]:
+    """The sentences of a file, which may be compressed.
+
+    `scheme` says which layer HEAD and DEPREL hold. If it is None, the file's relations decide.
+    """
+    try:
+        with io.TextIOWrapper(pa.input_stream(str(path)), encoding="utf-8-sig") as lines:
+            sentences = list(parse(lines, str(path)))
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8, which CoNLL-U requires") from error
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error}") from error
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    if scheme is None and any(_PDB_RELATION.fullmatch(token.ud_relation or "") for token in tokens):
+        scheme = "pdb"
+    if scheme == "pdb":
+        for token in tokens:
+            token.head, token.ud_head = token.ud_head, token.head
+            token.relation, token.ud_relation = token.ud_relation, token.relation
+    # Our export leaves out the label O, so one entity in MISC means that the whole file has that layer.
+    if any(token.ne not in (None, "O") for token in tokens) and all(token.ne != "O" for token in tokens):
+        for token in tokens:
+            token.ne = token.ne or "O"
+    return iter(sentences)
+
+
+def parse(lines: Iterable[str], name: str, *, first_line: int = 1) -> Iterator[Sentence]:
+    """Sentences from lines, with HEAD and DEPREL taken as Universal Dependencies."""
+    columns: tuple[str, ...] = COLUMNS
+    document = None
+    comments: dict[str, str] = {}
+    rows: list[tuple[int, dict[str, str]]] = []
+    for number, line in enumerate(_ended(lines), first_line):
+        if line.startswith("#"):
+            key, _, value = (part.strip() for part in line[1:].partition("="))
+            comments[key] = value
+            if key == "global.columns":
+                columns = tuple(value.upper().split())
+                if not {"ID", "FORM"} <= set(columns):
+                    raise UserError(f"{name}, line {number}: global.columns must name ID and FORM")
+        elif line.strip():
+            cells = line.rstrip("\r\n\t ").split("\t")
+            if len(cells) != len(columns):
+                raise UserError(
+                    f"{name}, line {number}: expected {len(columns)} columns separated by tabs, found {len(cells)}"
+                )
+            rows.append((number, dict(zip(columns, cells, strict=True))))
+        elif rows:
+            starts_document = "newdoc" in comments or "newdoc id" in comments
+            if starts_document:
+                document = comments.get("newdoc id")
+            yield Sentence(
+                _tokens(rows, name),
+                id=comments.get("sent_id", ""),
+                document=document,
+                starts_document=starts_document,
+                starts_paragraph=starts_document or "newpar" in comments or "newpar id" in comments,
+                has_spacing="text" in comments or any("SpaceAfter" in row.get("MISC", "") for _, row in rows),
+            )
+            comments, rows = {}, []
+
+
+def _ended(lines: Iterable[str]) -> Iterator[str]:
+    yield from lines
+    yield ""
+
+
+def _tokens(rows: list[tuple[int, dict[str, str]]], name: str) -> list[Token]:
+    tokens: list[Token] = []
+    lines = []
+    range_end, range_space = 0, True
+    for number, row in rows:
+        try:
+            if "-" in row["ID"]:
+                range_end, range_space = int(row["ID"].split("-")[1]), _misc(row).get("SpaceAfter") != "No"
+            elif "." not in row["ID"]:
+                if int(row["ID"]) != len(tokens) + 1:
+                    raise ValueError(f"expected ID {len(tokens) + 1}; is a blank line missing or extra?")
+                tokens.append(_token(row))
+                lines.append(number)
+                if len(tokens) <= range_end:
+                    tokens[-1].space_after = range_space and len(tokens) == range_end
+        except ValueError as error:
+            raise UserError(f"{name}, line {number}: {error}") from error
+    for number, token in zip(lines, tokens, strict=True):
+        for head in (token.head, token.ud_head):
+            if head is not None and not 0 <= head <= len(tokens):
+                raise UserError(f"{name}, line {number}: head {head} is outside the sentence")
+    # Our export leaves out an empty spine.
+    if any(token.spine for token in tokens):
+        for token in tokens:
+            token.spine = token.spine or ""
+    return tokens
+
+
+def _token(row: dict[str, str]) -> Token:
+    if not row["FORM"].strip():
+        raise ValueError("the form is empty")
+    cells = {column: cell for column, cell in row.items() if cell not in ("_", "")}
+    misc = _misc(row)
+    # HEAD and DEPREL hold one scheme; MISC may hold the other.
+    other_head = misc.get("PdbHead", misc.get("UdHead"))
+    attach_to, _, attach_height = misc.get("Attach", "").rpartition(":")
+    entity = next((cell for column, cell in cells.items() if column.split(":")[-1] == "NE"), None)
+    return Token(
+        form=row["FORM"],
+        space_after=misc.get("SpaceAfter") != "No",
+        lemma=cells.get("LEMMA", "_" if row["FORM"] == "_" and "LEMMA" in row else None),
+        tag=cells.get("XPOS"),
+        upos=cells.get("UPOS"),
+        feats=row.get("FEATS") if "UPOS" in cells else cells.get("FEATS"),
+        ud_head=int(cells["HEAD"]) if "HEAD" in cells else None,
+        ud_relation=cells.get("DEPREL"),
+        head=int(other_head) if other_head else None,
+        relation=misc.get("PdbRel", misc.get("UdRel")),
+        spine=misc.get("Spine"),
+        attach_to=attach_to or None,
+        attach_height=int(attach_height) if attach_height else None,
+        ne=entity or misc.get("NE", "").replace(",", "|") or None,
+    )
+
+
+def _misc(row: dict[str, str]) -> dict[str, str]:
+    pairs = (item.partition("=") for item in row.get("MISC", "_").split("|"))
+    return {key: _unescape(value) if "\\" in value else value for key, _, value in pairs}
+
+
+def _unescape(value: str) -> str:
+    return re.sub(r"\\([p\\])", lambda match: "|" if match[1] == "p" else "\\", value)
