@@ -1,0 +1,106 @@
+"""The names in a corpus folder, and the columns of its tables."""
+
+import json
+from typing import Literal
+
+import pyarrow as pa
+from pyarrow import fs
+
+from annotator.columns import TOKENS
+from annotator.corpus.storage import Storage
+from annotator.errors import UserError
+
+FORMAT_VERSION = 1
+
+Table = Literal["tokens", "rejected", "documents"]
+
+DOCUMENTS = pa.schema(
+    pa.field(name, pa.string(), metadata={"description": meaning})
+    for name, meaning in [
+        ("doc_id", "The document's id, unique in the corpus"),
+        ("text", "The untouched text"),
+        ("source", "The file that the document came from"),
+        ("metadata", "A JSON object of the input's other fields"),
+    ]
+)
+
+REJECTED = pa.schema(
+    pa.field(name, pa.string(), metadata={"description": meaning})
+    for name, meaning in [
+        ("doc_id", "The record's id; null if it could not be read"),
+        ("source", "The file that the record came from"),
+        ("position", "Where in the file, such as 'line 7'"),
+        ("reason", "The kind of fault, in a few fixed words"),
+        ("detail", "What exactly was wrong and, where there is one, the fix"),
+    ]
+)
+
+# In the order of a commit. An interrupted removal relies on it: see `removal.py`.
+TABLES: dict[Table, pa.Schema] = {"tokens": TOKENS, "rejected": REJECTED, "documents": DOCUMENTS}
+
+STATE = "job"
+FORMAT = f"{STATE}/annotator-corpus.json"
+PLAN = f"{STATE}/plan"
+RECORDS = f"{STATE}/shards"
+REMOVALS = f"{STATE}/removed"
+RUNS = f"{STATE}/runs"
+WRITERS = f"{STATE}/writers"
+DAMAGED = f"{STATE}/damaged.json"
+
+# What a file manager or a fresh file system leaves in an otherwise empty folder.
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep"}
+
+
+def numbered(number: int, suffix: str) -> str:
+    """A file name that sorts by its number."""
+    return f"{number:08d}.{suffix}"
+
+
+def table_file(table: Table, shard: int) -> str:
+    return f"{table}/{numbered(shard, 'parquet')}"
+
+
+def record_file(shard: int) -> str:
+    return f"{RECORDS}/{numbered(shard, 'json')}"
+
+
+def require_corpus(storage: Storage) -> None:
+    """Refuse anything but a corpus that this release can read."""
+    if not storage.exists(""):
+        raise UserError(f"there is no corpus at {storage}: the folder does not exist")
+    if storage.info("").type != fs.FileType.Directory or not storage.exists(FORMAT):
+        raise UserError(f"{storage} is not a corpus: it has no {FORMAT}")
+    try:
+        version = int(json.loads(storage.read(FORMAT))["format"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{storage}/{FORMAT} is damaged") from error
+    if version > FORMAT_VERSION:
+        raise UserError(f"{storage} has format {version}, from a later release: upgrade annotator")
+
+
+def holds_corpus(storage: Storage) -> bool:
+    """True for a corpus, false for a place where one can be made, and an error for anything else."""
+    if storage.info("").type == fs.FileType.File:
+        raise UserError(f"{storage} is a file: the output must be a folder")
+    found = storage.entries("").keys() - _LITTER
+    if STATE in found and storage.info(FORMAT).size:
+        require_corpus(storage)
+        return True
+    if found == {STATE}:  # All that a job leaves if it is killed while it makes the folder.
+        found = {f"{STATE}/{name}" for name in storage.entries(STATE)} - {FORMAT}
+    if found:
+        raise UserError(
+            f"{storage} is not a corpus and already holds {min(found)}: choose an empty or new output folder"
+        )
+    return False
+
+
+def make_corpus(storage: Storage) -> None:
+    """Make the folder a corpus, unless it is one."""
+    if not holds_corpus(storage):
+        storage.make_folder(STATE)
+        storage.write(FORMAT, json.dumps({"format": FORMAT_VERSION}).encode())
+        storage.sync(FORMAT)
+        storage.sync(STATE)
+    for folder in (*TABLES, PLAN, RECORDS, REMOVALS, RUNS, WRITERS):
+        storage.make_folder(folder)
