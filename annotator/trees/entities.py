@@ -1,0 +1,97 @@
+"""Nested entities as stacked IOB2 labels, outermost first: `I-persName|B-persName.surname`.
+
+As in NKJP, a place in the stack is a depth of nesting. An entity goes on only while every entity around it
+does, so an `I-` never stands inside a `B-`, and two entities never cross.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+OUTSIDE = "O"
+
+
+class Entity(NamedTuple):
+    """Tokens `start` up to but not including `end`, counted from 0. `depth` is 0 for an outermost entity."""
+
+    start: int
+    end: int
+    type: str
+    depth: int = 0
+
+
+def to_spans(labels: Iterable[str | None]) -> list[Entity]:
+    """The entities of a sentence, by start and then outermost first.
+
+    An `I-` that continues nothing begins an entity, as in CoNLL's scorer.
+    """
+    spans: list[Entity] = []
+    open_spans: list[int] = []
+    for index, label in enumerate(labels):
+        stack = _stack(label)
+        for depth, (begins, type_) in enumerate(stack):
+            if not begins and depth < len(open_spans) and spans[open_spans[depth]].type == type_:
+                spans[open_spans[depth]] = spans[open_spans[depth]]._replace(end=index + 1)
+            else:
+                open_spans[depth:] = [len(spans)]
+                spans.append(Entity(index, index + 1, type_, depth))
+        del open_spans[len(stack) :]
+    return spans
+
+
+def to_labels(spans: Iterable[tuple[int, int, str] | Entity], n_tokens: int) -> list[str]:
+    """A label for each token, from (start, end, type).
+
+    Of entities over the same tokens, a type goes outside its subtypes (`persName`, `persName.surname`) unless
+    their depths say otherwise; the rest keep the order given. Where two cross, the one that starts first is
+    widened to hold the other, since a stack cannot express them.
+    """
+    entities = [Entity(*span) for span in spans]
+    for entity in entities:
+        if not 0 <= entity.start < entity.end <= n_tokens:
+            raise ValueError(
+                f"the entity {entity.type} at {entity.start}:{entity.end} is outside the sentence"
+            )
+    entities.sort(key=lambda entity: (entity.start, -entity.end, entity.depth, entity.type.count(".")))
+    ends = [entity.end for entity in entities]
+    around: list[int] = []
+    for number, entity in enumerate(entities):
+        around = [outer for outer in around if ends[outer] > entity.start]
+        for outer in around:
+            ends[outer] = max(ends[outer], entity.end)
+        around.append(number)
+    stacks: list[list[str]] = [[] for _ in range(n_tokens)]
+    for entity, end in zip(entities, ends, strict=True):
+        for index in range(entity.start, end):
+            stacks[index].append(f"{'B' if index == entity.start else 'I'}-{entity.type}")
+    return ["|".join(stack) or OUTSIDE for stack in stacks]
+
+
+def transitions(labels: Sequence[str]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """`allowed[before, after]` and `allowed_first[label]`: 1 where the labels are well-formed IOB2."""
+    stacks = [_stack(label) for label in labels]
+    # For each stack of types, the labels that leave it open.
+    leaving_open: dict[tuple[str, ...], list[int]] = {}
+    for number, stack in enumerate(stacks):
+        for depth in range(len(stack) + 1):
+            leaving_open.setdefault(tuple(type_ for _, type_ in stack[:depth]), []).append(number)
+    allowed = np.zeros((len(labels), len(labels)), np.uint8)
+    allowed_first = np.zeros(len(labels), np.uint8)
+    for number, stack in enumerate(stacks):
+        continued = tuple(type_ for begins, type_ in stack if not begins)
+        if not any(begins for begins, _ in stack[: len(continued)]):
+            allowed[leaving_open[continued], number] = 1
+            allowed_first[number] = not continued
+    return allowed, allowed_first
+
+
+def _stack(label: str | None) -> list[tuple[bool, str]]:
+    """For each level, whether it begins an entity, and the type."""
+    if not label or label == OUTSIDE:
+        return []
+    parts = label.split("|")
+    if not all(part.startswith(("B-", "I-")) and part[2:] for part in parts):
+        raise ValueError(f"{label!r} is not an IOB2 label such as O, B-date or I-orgName|B-placeName")
+    return [(part[0] == "B", part[2:]) for part in parts]
