@@ -53,11 +53,11 @@ class PlanStep(Stored):
     """One addition to the plan."""
 
     model: ModelIdentity
-    sources: list[PlannedSource] = []
-    pieces: list[Piece] = []
-    repeats: dict[int, list[int]] = {}
+    sources: list[PlannedSource]
+    pieces: list[Piece]
+    repeats: dict[int, list[int]]
     """For a shard, which of its records, counted from 0, have an id that an earlier record has."""
-    complete: bool = False
+    complete: bool
     """Whether planning ended with this step."""
 
 

@@ -88,7 +88,11 @@ class Corpus:
     @cached_property
     def shards(self) -> list[Shard]:
         """The committed shards, in input order."""
-        return [Shard(self.storage, record) for record in read_records(self.storage) if self._holds(record)]
+        return [
+            Shard(self.storage, record)
+            for record in read_records(self.storage)
+            if self.plan.is_met_by(record)
+        ]
 
     @property
     def finished(self) -> bool:
@@ -106,13 +110,10 @@ class Corpus:
         digest = id_digest(doc_id)
         for number in sorted({piece.shard for piece, ids in self.plan.ids(self.storage) if digest in ids}):
             record = read_record(self.storage, number)
-            if record is None or not self._holds(record):
+            if record is None or not self.plan.is_met_by(record):
                 continue
             shard = Shard(self.storage, record)
             wanted = pc.field("doc_id") == doc_id
             for row in shard.read("documents").filter(wanted).to_pylist():
                 return StoredDocument(**row, tokens=shard.read("tokens").filter(wanted))
         return None
-
-    def _holds(self, record: ShardRecord) -> bool:
-        return self.plan.is_met_by(record)

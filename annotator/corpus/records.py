@@ -55,15 +55,15 @@ class ShardRecord(Stored):
     content: str
     """The hash of the shard's records as the reading settings gave them, and of which are repeats."""
     model: ModelIdentity
-    device: str
-    """Where the network ran: `cpu` (int8) or `gpu` (bf16)."""
+    engine: str
+    """What ran the network: `onnx` (int8, in the worker) or `torch` (on a GPU)."""
     removals: int = 0
     """How many of the corpus's removals the files reflect."""
     counts: Counts
-    reasons: dict[str, int] = {}
+    reasons: dict[str, int]
     """The rejects by reason."""
     files: dict[layout.Table, FileSum]
-    seconds: dict[str, float] = {}
+    seconds: dict[str, float]
     """The worker's wall time in each stage."""
 
 

@@ -63,7 +63,8 @@ def resolve(location: str | os.PathLike[str]) -> tuple[fs.FileSystem, str]:
     """The file system of a local path or an `s3://bucket/key` address, and the path within it."""
     scheme, separator, path = os.fspath(location).partition("://")
     if not separator:
-        return fs.LocalFileSystem(), str(Path(location).expanduser().resolve())
+        # Links are not followed: a link's own name says what format it holds.
+        return fs.LocalFileSystem(), os.path.abspath(Path(location).expanduser())  # noqa: PTH100
     if scheme.lower() == "file":
         return resolve(path)
     if scheme.lower() != "s3":
