@@ -1,1 +1,9 @@
-"""Readers that turn a user's files into a stream of documents."""
+"""Finds input files and reads them as a stream of documents and rejects."""
+
+from annotator.inputs.discovery import discover, resolve_local
+from annotator.inputs.options import ReadOptions
+from annotator.inputs.reading import read
+from annotator.inputs.records import Record, Reject
+from annotator.inputs.source import Source
+
+__all__ = ["ReadOptions", "Record", "Reject", "Source", "discover", "read", "resolve_local"]

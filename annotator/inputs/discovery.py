@@ -1,0 +1,191 @@
+"""Turns files, folders and globs into a list of sources."""
+
+import os
+import re
+import stat
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from pyarrow.fs import FileSelector, FileSystem, FileType, LocalFileSystem
+
+from annotator.errors import UserError
+from annotator.inputs.formats import UNKNOWN_FORMAT, format_of
+from annotator.inputs.names import ARCHIVES, suffixes, tei_header_of
+from annotator.inputs.options import ReadOptions
+from annotator.inputs.passed_over import PassedOver
+from annotator.inputs.records import storable
+from annotator.inputs.source import Source
+
+Resolve = Callable[[str], tuple[FileSystem, str]]
+
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+class _Found(NamedTuple):
+    path: str
+    is_folder: bool = False
+    size: int = 0
+    mtime_ns: int = 0
+    is_readable: bool = True
+
+    def stamp(self) -> str:
+        return f"{self.size}:{self.mtime_ns}" if self.is_readable else "unreadable"
+
+
+def resolve_local(location: str) -> tuple[FileSystem, str]:
+    """The local file system, and the absolute path of `location` on it."""
+    return LocalFileSystem(), os.path.abspath(Path(location).expanduser())  # noqa: PTH100 (keeps links' names)
+
+
+def discover(
+    inputs: Iterable[str | os.PathLike[str]],
+    resolve: Resolve = resolve_local,
+    *,
+    options: ReadOptions | None = None,
+    known: Mapping[str, str] | None = None,
+    exclude: Iterable[str] = (),
+) -> list[Source]:
+    """The files of `inputs`, in the order given and by path within each, every file once.
+
+    `known` maps locations to the names that an earlier run gave them: names make default ids, so they
+    must not move when inputs are added. Nothing under an `exclude` location is listed.
+    """
+    options, known = options or ReadOptions(), known or {}
+    excluded = tuple(resolve(location)[1].rstrip("/") + "/" for location in exclude)
+    taken = set(known.values())
+    sources: dict[str, Source] = {}
+    for given in map(os.fspath, inputs):
+        if not given:
+            raise UserError("an input's name is empty")
+        filesystem, path = resolve(given)
+        is_remote = "://" in given and not isinstance(filesystem, LocalFileSystem)
+        scheme = given.partition("://")[0] + "://" if is_remote else ""
+        try:
+            files = _files(filesystem, path.rstrip("/") or "/", given, options, excluded)
+        except OSError as error:
+            raise UserError(f"cannot list {given}: {error.strerror or error}") from error
+        for name, found, fingerprint in files:
+            location = storable(scheme + found.path)
+            if location not in sources:
+                name = known.get(location) or _unique(storable(name), location, taken)
+                taken.add(name)
+                sources[location] = Source(
+                    location, name, found.size, found.mtime_ns, fingerprint, found.path, filesystem
+                )
+    return list(sources.values())
+
+
+def _unique(name: str, location: str, taken: set[str]) -> str:
+    """`name`, with as many of its parent folders as set it apart."""
+    parents = location.removesuffix(name).split("/")[:-1]
+    while name in taken and parents:
+        name = f"{parents.pop()}/{name}"
+    return name
+
+
+def _files(
+    filesystem: FileSystem, path: str, given: str, options: ReadOptions, excluded: tuple[str, ...]
+) -> list[tuple[str, _Found, str]]:
+    """Name, facts and fingerprint of each file of one input."""
+
+    def has_format(name: str) -> bool:
+        return suffixes(name)[0] in ARCHIVES or format_of(name, options) is not None
+
+    def fingerprint(file: _Found) -> str:
+        if file.is_readable and not has_format(file.path):
+            return "unread"  # A growing log beside the inputs is no change to them.
+        header_path = tei_header_of(file.path)
+        header = _stat(filesystem, header_path) if header_path else None
+        return file.stamp() + (f"+{header.stamp()}" if header else "")
+
+    found = _stat(filesystem, path)
+    if found and not found.is_folder:
+        if not found.is_readable:
+            raise UserError(f"cannot read {given}: it is not a regular file that you may open")
+        if not has_format(path):
+            raise UserError(f"{given}: {UNKNOWN_FORMAT}")
+        return [(path.rpartition("/")[2], found, fingerprint(found))]
+
+    root, pattern = (path, []) if found else _split_glob(filesystem, path)
+    if not found and not pattern:
+        raise UserError(f"no such file or folder: {given}")
+    prefix = root.rstrip("/") + "/"
+    files = {file.path.removeprefix(prefix): file for file in _walk(filesystem, root, pattern, excluded)}
+    if not files:
+        raise UserError(f"no file matches {given}" if pattern else f"{given} holds no files")
+    passed_over = PassedOver(files.__contains__)
+    names = [name for name in sorted(files) if not passed_over.takes(name)]
+    if not any(map(has_format, names)):
+        raise UserError(f"{given} holds nothing to read: {UNKNOWN_FORMAT if names else 'only hidden files'}")
+    passed_over.report(given)
+    return [(name, files[name], fingerprint(files[name])) for name in names]
+
+
+def _split_glob(filesystem: FileSystem, path: str) -> tuple[str, list[str]]:
+    """The folder that a glob starts from, and the parts after it. An existing `[2024]` is no pattern."""
+    parts = path.split("/")
+    for index, part in enumerate(parts):
+        if _WILDCARD.search(part) and not _stat(filesystem, "/".join(parts[: index + 1])):
+            root = "/".join(parts[:index]) or "/"
+            found = _stat(filesystem, root)
+            return root, parts[index:] if found and found.is_folder else []
+    return path, []
+
+
+def _walk(
+    filesystem: FileSystem,
+    folder: str,
+    pattern: list[str],
+    excluded: tuple[str, ...],
+    above: tuple[str, ...] = (),
+) -> Iterator[_Found]:
+    """The files under `folder` that match `pattern`. A folder that matches gives all that it holds."""
+    real = os.path.realpath(folder) if isinstance(filesystem, LocalFileSystem) else folder
+    if real in above:
+        return  # A link back to a folder that is being listed.
+    is_deep = pattern[:1] == ["**"]
+    here = pattern[1:] if is_deep else pattern
+    for found in _list(filesystem, folder, recursive=not here):
+        if (found.path + "/").startswith(excluded):
+            continue
+        matches = not here or fnmatchcase(found.path.rpartition("/")[2], here[0])
+        if found.is_folder and found.is_readable:
+            if matches:
+                yield from _walk(filesystem, found.path, here[1:], excluded, (*above, real))
+            if is_deep and here:
+                yield from _walk(filesystem, found.path, pattern, excluded, (*above, real))
+        # A folder that can't be opened is listed, so that it is reported.
+        elif (matches and len(here) <= 1) or (found.is_folder and (matches or is_deep)):
+            yield found
+
+
+def _list(filesystem: FileSystem, folder: str, *, recursive: bool) -> list[_Found]:
+    """A folder's entries; with `recursive`, an object store gives all the files below it in one listing."""
+    # Arrow's local listing fails on a name that is not UTF-8, and says nothing of broken links.
+    if isinstance(filesystem, LocalFileSystem):
+        paths = map(str, Path(folder).iterdir())
+        return [_stat(filesystem, path) or _Found(path, is_readable=False) for path in paths]
+    return [
+        _Found(entry.path, entry.type == FileType.Directory, entry.size or 0, entry.mtime_ns or 0)
+        for entry in filesystem.get_file_info(FileSelector(folder, recursive=recursive))
+        if entry.is_file or not recursive
+    ]
+
+
+def _stat(filesystem: FileSystem, path: str) -> _Found | None:
+    if not isinstance(filesystem, LocalFileSystem):
+        entry = filesystem.get_file_info(path)
+        if entry.type == FileType.NotFound:
+            return None
+        return _Found(path, entry.type == FileType.Directory, entry.size or 0, entry.mtime_ns or 0)
+    try:
+        facts = Path(path).stat()
+    except PermissionError:
+        return _Found(path, is_readable=False)
+    except OSError:
+        return None
+    is_folder = stat.S_ISDIR(facts.st_mode)
+    is_readable = (is_folder or stat.S_ISREG(facts.st_mode)) and os.access(path, os.R_OK)
+    return _Found(path, is_folder, facts.st_size, facts.st_mtime_ns, is_readable)

@@ -1,0 +1,178 @@
+"""A file as a format's reader sees it, whether it lies in a folder or in an archive."""
+
+import codecs
+import io
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any
+
+from annotator.inputs import fields
+from annotator.inputs.names import suffixes
+from annotator.inputs.options import ReadOptions
+from annotator.inputs.records import MAX_RAW_CHARS, SURROGATE, InputError, Item, Record, Reject, storable
+from annotator.inputs.streams import BLOCK, blocks_of, decompressed
+from annotator.text.document import Document, Span
+
+MAX_UNPACKED_BYTES = 4 << 30
+
+# An oversized record is skipped for this many times the limit. Past that it is taken to have no end.
+MAX_SKIPPED = 10
+
+ENCODING_ADVICE = "if the file has another encoding, name it with --encoding, such as windows-1250 or utf-16"
+
+_UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|.{0,64}?(?:[^\0]\0){4}", re.DOTALL)
+
+
+def _mark_bytes(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(chr(0xDC00 + byte) for byte in error.object[error.start : error.end]), error.end
+
+
+# Like surrogateescape, which fails in UTF-16: decoding goes on, and only the marked record is rejected.
+codecs.register_error("annotator.mark", _mark_bytes)
+
+
+@dataclass
+class InputFile:
+    """Gives a reader the content, and makes its records and rejects.
+
+    `stored` holds the bytes before decompression. `tei_header` fetches the header that lies beside it.
+    `position` is how far reading has come, which is where damage to the stream is reported.
+    """
+
+    name: str
+    stored: io.BufferedReader
+    options: ReadOptions
+    tei_header: Callable[[], bytes | None] = lambda: None
+    position: int = 0
+    n_records: int = 0
+
+    def content(self) -> io.BufferedReader:
+        """The decompressed bytes."""
+        compression = suffixes(self.name)[1]
+        return decompressed(self.stored, compression) if compression else self.stored
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The decompressed bytes with random access, through a temporary file if need be."""
+        content = self.content()
+        if content.seekable():
+            yield content
+            return
+        with tempfile.TemporaryFile() as copy:
+            for block in blocks_of(content):
+                copy.write(block)
+                if copy.tell() > MAX_UNPACKED_BYTES:
+                    raise InputError("too_large", f"over {MAX_UNPACKED_BYTES >> 30} GiB: unpack it first")
+            copy.seek(0)
+            yield copy
+
+    def _encoded_text(self) -> tuple[io.BufferedReader, str]:
+        content, encoding = self.content(), self.options.encoding
+        # Without this, UTF-16 would pass for UTF-8 with a NUL after every letter.
+        if not encoding.startswith(("utf-16", "utf-32")) and _UTF_16.match(content.peek(128)):
+            raise InputError(
+                "bad_encoding", f"not {encoding} but UTF-16 or binary data; for UTF-16 use --encoding utf-16"
+            )
+        return content, "utf-8-sig" if encoding == "utf-8" else encoding
+
+    def text(self) -> Iterator[str]:
+        """The decoded content in blocks, without a byte order mark."""
+        content, encoding = self._encoded_text()
+        blocks = codecs.iterdecode(blocks_of(content), encoding, "annotator.mark")
+        yield next(blocks, "").removeprefix("\ufeff")
+        yield from blocks
+
+    def lines(self) -> Iterator[str]:
+        """The decoded lines with their ends. One past the record limit is cut there, to be rejected."""
+        content, encoding = self._encoded_text()
+        text = io.TextIOWrapper(content, encoding, "annotator.mark", newline="")
+        limit = self.options.max_record_chars
+        self.position = 1
+        while line := text.readline(limit + 2):
+            # Files joined by `cat` have byte order marks in the middle.
+            yield line.removeprefix("\ufeff")
+            length = len(line)
+            while length > limit and line and line[-1] not in "\r\n":
+                line = text.readline(BLOCK)
+                length += len(line)
+                if length > MAX_SKIPPED * limit:
+                    raise InputError("too_large", "the line has no end in sight; the rest is not read")
+            self.position += 1
+
+    def check(self, raw: str) -> None:
+        """Raise if a record, as the file spells it, is too long or holds bytes that could not be decoded."""
+        if len(raw) > self.options.max_record_chars:
+            raise self.too_large()
+        if bad := SURROGATE.search(raw):
+            line = raw.count("\n", 0, bad.start()) + 1
+            place = f" in line {line} of the record" if line > 1 else ""
+            raise InputError(
+                "bad_encoding",
+                f"byte {storable(bad[0])}{place} is not valid {self.options.encoding}; {ENCODING_ADVICE}",
+            )
+
+    def too_large(self) -> InputError:
+        """The fault of a document past the limit."""
+        limit = self.options.max_document_chars
+        return InputError("too_large", f"over the limit of {limit:,} characters (--max-document-chars)")
+
+    def record(
+        self,
+        position: int,
+        text: str,
+        *,
+        doc_id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        sentences: list[list[Span]] | None = None,
+        raw: str | None = None,
+    ) -> Item:
+        """The file's next record as a document, or as a reject if a corpus can't hold it."""
+        try:
+            if len(text) > self.options.max_document_chars:
+                raise self.too_large()
+            as_json = fields.to_json(metadata or {})
+            for part, value in (("text", text), ("id", doc_id or ""), ("metadata", as_json)):
+                if half := SURROGATE.search(value):
+                    message = f"the {part} holds U+{ord(half[0]):X}, half of a surrogate pair"
+                    raise InputError("bad_unicode", message)
+        except InputError as fault:
+            return self.reject(position, fault, doc_id=doc_id, raw=raw)
+        self.n_records += 1
+        document = Document(doc_id or f"{self.name}#{self.n_records}", text, sentences)
+        return Record(document, self.name, position, as_json)
+
+    def record_from_fields(self, position: int, row: object, raw: str | None = None) -> Item:
+        """The next record of a format with named fields: the text, perhaps an id, and metadata."""
+        doc_id = None
+        try:
+            if not isinstance(row, dict):
+                raise InputError("no_text", "the record is not an object with named fields")
+            doc_id = fields.take_id(row, self.options.id_field)
+            text = fields.take_text(row, self.options.text_field)
+        except InputError as fault:
+            return self.reject(position, fault, doc_id=doc_id, raw=raw)
+        return self.record(position, text, doc_id=doc_id, metadata=row, raw=raw)
+
+    def reject(
+        self,
+        position: int,
+        fault: InputError,
+        *,
+        doc_id: str | None = None,
+        raw: str | None = None,
+        n_records: int = 1,
+    ) -> Reject:
+        """A reject that stands for `n_records` records. They keep their numbers, so mending them moves no id."""
+        self.n_records += n_records
+        return Reject(
+            self.name,
+            position,
+            fault.reason,
+            storable(str(fault)[:1000]),
+            doc_id and storable(doc_id),
+            raw and storable(raw[:MAX_RAW_CHARS].rstrip("\r\n"))[:MAX_RAW_CHARS],
+        )

@@ -1,0 +1,23 @@
+"""Plain text: a file is one document."""
+
+from collections.abc import Iterator
+
+from annotator.inputs.file import InputFile
+from annotator.inputs.records import InputError, Item
+
+
+def read(file: InputFile) -> Iterator[Item]:
+    """The file's text as it is, line ends included."""
+    blocks, length = [], 0
+    for block in file.text():
+        blocks.append(block)
+        length += len(block)
+        if length > file.options.max_document_chars:
+            raise file.too_large()
+    text = "".join(blocks)
+    try:
+        file.check(text)
+    except InputError as fault:
+        yield file.reject(1, fault, raw=text)
+    else:
+        yield file.record(1, text)

@@ -1,0 +1,60 @@
+"""How to read the inputs."""
+
+import codecs
+
+from pydantic import Field, field_validator
+
+from annotator.settings import Settings
+
+
+class ReadOptions(Settings):
+    """Settings that decide which documents a file gives."""
+
+    encoding: str = "utf-8"
+    """Encoding of the text files, such as windows-1250 or utf-16. XML that declares its own keeps it."""
+    text_field: str = Field(default="text", min_length=1)
+    """The field or column that holds the text. A dot reaches into a nested object: content.body."""
+    id_field: str = Field(default="id", min_length=1)
+    """The field or column that holds the document's id."""
+    format: str | None = None
+    """Read every file in this format, whatever its name ends in."""
+    separator: str | None = None
+    """The character between the columns of CSV and TSV files. By default the header shows it."""
+    # Offsets are 32-bit, and one Arrow string holds 2 GiB.
+    max_document_chars: int = Field(default=50_000_000, ge=1, le=500_000_000)
+    """A longer document is rejected."""
+
+    @property
+    def max_record_chars(self) -> int:
+        """The limit on a record as it is written in the file, with room for escapes and metadata."""
+        return 2 * self.max_document_chars + 100_000
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            "a".encode(name)
+        except (LookupError, ValueError):
+            raise ValueError(f"unknown encoding {name!r}; try windows-1250, iso-8859-2 or utf-16") from None
+        return codecs.lookup(name).name.removesuffix("-sig")
+
+    @field_validator("format")
+    @classmethod
+    def _known_format(cls, name: str | None) -> str | None:
+        from annotator.inputs.formats import FORMATS  # The readers import this module.
+
+        if name is None:
+            return None
+        for known, format_ in FORMATS.items():
+            if name.lower() == known or "." + name.lower() in format_.suffixes:
+                return known
+        raise ValueError(f"unknown format {name!r}; choose from {', '.join(FORMATS)}")
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, separator: str | None) -> str | None:
+        if separator in ("tab", r"\t"):
+            return "\t"
+        if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+            raise ValueError("give one character other than a quote, or the word tab")
+        return separator

@@ -1,0 +1,60 @@
+"""What reading gives: each record of an input ends as a document or as a reject."""
+
+import re
+from dataclasses import dataclass
+
+from annotator.text.document import Document
+
+MAX_RAW_CHARS = 10_000
+
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A document with its origin.
+
+    `position` is the record's first line, or its row in Parquet. `metadata` is a JSON object.
+    """
+
+    document: Document
+    source: str
+    position: int
+    metadata: str = "{}"
+
+
+@dataclass(frozen=True, slots=True)
+class Reject:
+    """Something that gave no document. Position 0 stands for the file as a whole.
+
+    `unreadable` marks the last reject of a file that should have given documents and gave none.
+    """
+
+    source: str
+    position: int
+    reason: str
+    message: str
+    doc_id: str | None = None
+    raw: str | None = None
+    unreadable: bool = False
+
+
+Item = Record | Reject
+
+
+class InputError(Exception):
+    """A fault in the data, which becomes a reject. `reason` is its short code."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def storable(text: str) -> str:
+    """`text` with undecodable bytes and lone surrogates spelled out, since Parquet holds only UTF-8."""
+
+    def spell(match: re.Match[str]) -> str:
+        code = ord(match[0])
+        return f"\\x{code - 0xDC00:02x}" if code >> 8 == 0xDC else f"\\u{code:04x}"
+
+    return SURROGATE.sub(spell, text)

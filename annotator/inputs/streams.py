@@ -1,0 +1,96 @@
+"""Decompression that hands over every sound byte and then says if the stream was damaged."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import IO, Any
+
+import zstandard
+
+from annotator.inputs.records import InputError
+
+BLOCK = 1 << 16
+
+
+class _Blocks(io.RawIOBase):
+    def __init__(self, blocks: Iterable[bytes]) -> None:
+        self._blocks = filter(None, blocks)
+        self._rest = memoryview(b"")
+        self._fault: InputError | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        # A generator that has raised looks finished, which a second read would take for a clean end.
+        if self._fault:
+            raise self._fault
+        if not self._rest:
+            try:
+                self._rest = memoryview(next(self._blocks, b""))
+            except InputError as fault:
+                self._fault = fault
+                raise
+        count = min(len(buffer), len(self._rest))
+        buffer[:count], self._rest = self._rest[:count], self._rest[count:]
+        return count
+
+
+def stream_of(blocks: Iterable[bytes]) -> io.BufferedReader:
+    """A file object over blocks of bytes."""
+    return io.BufferedReader(_Blocks(blocks), BLOCK)
+
+
+def blocks_of(stream: Any) -> Iterator[bytes]:
+    """A buffered stream's bytes. `read` would drop what it had gathered when it met damage; `read1` can't."""
+    return iter(partial(stream.read1, BLOCK), b"")
+
+
+def checked(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """`blocks`, with each decompressor's own errors turned into ours."""
+    try:
+        yield from blocks
+    except EOFError as error:
+        raise InputError("truncated", "the file is cut off; whatever followed is lost") from error
+    except (OSError, zlib.error, lzma.LZMAError, zstandard.ZstdError) as error:
+        raise InputError(
+            "corrupt",
+            f"the compressed data is damaged ({error}); whatever follows is lost, "
+            "and earlier records may be garbled",
+        ) from error
+
+
+def _zstandard(stored: IO[bytes]) -> Iterator[bytes]:
+    # The library's stream reader takes a cut-off frame for a finished one, so frames are followed here.
+    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
+    frame = None
+    # Four bytes can expand to 128 KiB, so small feeds are what bounds memory.
+    for block in blocks_of(stored):
+        for start in range(0, len(block), 512):
+            feed = block[start : start + 512]
+            while feed:
+                frame = frame or decompressor.decompressobj()
+                yield frame.decompress(feed)
+                feed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+    if frame is not None:
+        raise EOFError
+
+
+COMPRESSIONS: dict[str, Callable[[IO[bytes]], Iterator[bytes]]] = {
+    ".gz": lambda stored: blocks_of(gzip.GzipFile(fileobj=stored)),
+    ".bz2": lambda stored: blocks_of(bz2.BZ2File(stored)),
+    ".xz": lambda stored: blocks_of(lzma.LZMAFile(stored)),  # noqa: SIM115
+    ".zst": _zstandard,
+    ".zstd": _zstandard,
+}
+
+
+def decompressed(stored: io.BufferedReader, compression: str) -> io.BufferedReader:
+    """The content of a stream whose compression has that suffix."""
+    if not stored.peek(1):
+        raise InputError("truncated", "the file has no bytes, not even a compression header")
+    return stream_of(checked(COMPRESSIONS[compression](stored)))
