@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from annotator.corpus import layout
 from annotator.corpus.records import ModelIdentity, ShardRecord, Stored
 from annotator.corpus.storage import Storage
+from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 
 ID_BYTES = 16
@@ -112,6 +113,15 @@ class Plan:
         for shard, repeats in step.repeats.items():
             self.shards[shard].repeats = repeats
         self.steps.append(step.pieces)
+
+    def append(self, writer: Writer, step: PlanStep, ids: bytes = b"") -> None:
+        """Store a step, with the id digests of its pieces' records."""
+        number = len(self.steps)
+        writer.publish(
+            {step_file(number, "ids"): ids + hashlib.sha256(ids).digest()} if step.pieces else {},
+            {step_file(number, "json"): step.model_dump_json().encode()},
+        )
+        self.add(step)
 
     def is_met_by(self, record: ShardRecord) -> bool:
         """Whether a record commits its shard as now planned, not an earlier version of it."""

@@ -18,6 +18,10 @@ from annotator.corpus.storage import Storage
 from annotator.errors import UserError
 
 
+class Unreadable(UserError):
+    """A committed file can't be read."""
+
+
 @dataclass(frozen=True)
 class Shard:
     """A committed shard. It can be pickled, for another process to read."""
@@ -52,7 +56,7 @@ class Shard:
             with self.storage.open(name) as source:
                 yield pq.ParquetFile(source, page_checksum_verification=True)
         except (OSError, pa.ArrowException) as error:
-            raise UserError(
+            raise Unreadable(
                 f"cannot read {self.storage}/{name} ({error}): "
                 "run `annotator verify`, then repeat the job to mend it"
             ) from error
