@@ -10,6 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.kernels import viterbi
+from annotator.trees.checks import checked_ids, checked_offsets
+
 OUTSIDE = "O"
 
 
@@ -85,6 +88,32 @@ def transitions(labels: Sequence[str]) -> tuple[NDArray[np.uint8], NDArray[np.ui
             allowed[leaving_open[continued], number] = 1
             allowed_first[number] = not continued
     return allowed, allowed_first
+
+
+class EntityDecoder:
+    """Chooses, for each sentence, the well-formed sequence of labels with the highest sum of scores."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._allowed, self._allowed_first = transitions(labels)
+
+    def decode(self, scores: np.ndarray, ids: np.ndarray, offsets: np.ndarray) -> NDArray[np.int32]:
+        """Each token's label id, from its candidates: float32 and int32 [tokens, candidates].
+
+        NaN counts as minus infinity. With `O` among every token's candidates there is always a valid path;
+        raises ValueError where there is none.
+        """
+        if scores.ndim != 2 or not scores.shape[1]:
+            raise ValueError("scores must have a row for each token and at least one column")
+        labels = viterbi.best_paths(
+            np.ascontiguousarray(scores, np.float32),
+            checked_ids("ids", ids, scores.shape, len(self._allowed)),
+            checked_offsets(offsets, len(scores)),
+            self._allowed,
+            self._allowed_first,
+        )
+        if (labels < 0).any():
+            raise ValueError("a sentence has no well-formed sequence of labels among its candidates")
+        return labels
 
 
 def _stack(label: str | None) -> list[tuple[bool, str]]:

@@ -1,0 +1,34 @@
+"""From arc scores to dependency trees."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.kernels import mst
+from annotator.trees.checks import checked_offsets
+
+# The kernel numbers a sentence's arcs with 32-bit integers.
+_MAX_LENGTH = 40_000
+
+
+def best_trees(
+    scores: np.ndarray, offsets: np.ndarray, keep: np.ndarray
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """The best single-root tree of each sentence: a head and its confidence for each kept position.
+
+    scores: float32[sum of n * n], a row-major matrix of logits for each sentence. The row is the dependent,
+        the column the head, and the diagonal the root. NaN counts as minus infinity.
+    offsets: int64[sentences + 1].
+    keep: bool[sum of n]. The other positions are neither dependents nor heads.
+
+    Heads count from 1 among the sentence's kept positions, with 0 for the root. A confidence is the
+    softmax of the row, over the kept columns, at the chosen head.
+    """
+    offsets = checked_offsets(offsets, len(keep))
+    lengths = np.diff(offsets)
+    if lengths.max(initial=0) > _MAX_LENGTH:
+        raise ValueError(f"a sentence may have at most {_MAX_LENGTH} positions")
+    if scores.shape != (np.square(lengths).sum(),):
+        raise ValueError("scores must be flat, with n * n values for each sentence of n positions")
+    return mst.best_trees(
+        np.ascontiguousarray(scores, np.float32), offsets, np.ascontiguousarray(keep, bool).view(np.uint8)
+    )
