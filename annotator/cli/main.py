@@ -12,6 +12,7 @@ COMMANDS = [
     "run",
     "export",
     "train",
+    "evaluate",
 ]
 
 

@@ -1,0 +1,106 @@
+"""`annotator evaluate`."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
+
+if TYPE_CHECKING:
+    from annotator.evaluation.gold import Gold
+
+FORMAT_VERSION = 1
+
+
+@click.command()
+@click.argument("gold", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
+@click.option("--model", metavar="NAME|DIR", help="The model to score.  [default: pl-fast]")
+@click.option(
+    "--predictions",
+    metavar="PATH",
+    multiple=True,
+    help="Score this CoNLL-U file or corpus folder instead of a model. Give one for each GOLD.",
+)
+@click.option("--gold-segments", is_flag=True, help="Give the model the gold sentences and segments.")
+@click.option(
+    "--join",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=1,
+    help="Where the gold marks no paragraphs, make one of every N sentences.  [default: 1]",
+)
+@click.option(
+    "--scheme",
+    type=click.Choice(["pdb", "ud"], case_sensitive=False),
+    help="What HEAD and DEPREL hold.  [default: told from the relations]",
+)
+@click.option("--device", default="cpu", show_default=True, help="cpu, or a GPU such as cuda:0.")
+@click.option(
+    "--threads",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=1,
+    show_default=True,
+    help="CPU threads for the network.",
+)
+@click.option("--details", is_flag=True, help="Also print breakdowns and the confusion of relations.")
+@click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
+def evaluate(
+    gold: tuple[str, ...],
+    model: str | None,
+    predictions: tuple[str, ...],
+    gold_segments: bool,
+    join: int,
+    scheme: Literal["pdb", "ud"] | None,
+    device: str,
+    threads: int,
+    details: bool,
+    as_json: bool,
+) -> None:
+    """Score a model, or predictions, on gold files.
+
+    GOLD is CoNLL-U, CoNLL-U Plus, or JSON Lines with entity spans. A model starts from the raw text.
+    """
+    if predictions and (model or gold_segments or join > 1 or device != "cpu"):
+        raise click.UsageError(
+            "--predictions runs no model: drop --model, --gold-segments, --join and --device"
+        )
+    if predictions and len(predictions) != len(gold):
+        raise click.UsageError(f"give --predictions once for each of the {len(gold)} gold files")
+
+    import json
+
+    from annotator.evaluation.gold import read_gold
+    from annotator.evaluation.scoring import score_predictions
+    from annotator.evaluation.tables import render
+
+    # All are read first, so that a fault in the last does not come to light after minutes of annotation.
+    golds = [read_gold(path, scheme=scheme, join=join) for path in gold]
+    if predictions:
+        about = None
+        results = [score_predictions(*pair, scheme=scheme) for pair in zip(predictions, golds, strict=True)]
+    else:
+        about, results = _score_model(model, golds, device, threads, gold_segments)
+    if as_json:
+        output = {"format_version": FORMAT_VERSION, "model": about, "results": results}
+        click.echo(json.dumps(output, indent=2, ensure_ascii=False))
+    else:
+        heading = [f"Model {about['name']} ({about['hash'][:12]})"] if about else []
+        click.echo("\n\n".join([*heading, *(render(result, details=details) for result in results)]))
+
+
+def _score_model(
+    model: str | None, golds: list["Gold"], device: str, threads: int, gold_segments: bool
+) -> tuple[dict[str, str], list[dict[str, Any]]]:
+    from annotator import DEFAULT_MODEL
+    from annotator.evaluation.scoring import score_model
+    from annotator.model.engine import local_engine
+    from annotator.model.folder import ModelFolder
+    from annotator.pipeline.annotator import Annotator
+
+    folder = ModelFolder.find(model or DEFAULT_MODEL)
+    engine = local_engine(folder, device=device, threads=threads)
+    annotator = Annotator(folder, engine)
+    uncorrected = Annotator(folder, engine, correct=False) if folder.card.dictionary else None
+    results = [
+        score_model(annotator, gold, gold_segments=gold_segments, uncorrected=uncorrected) for gold in golds
+    ]
+    return {"name": folder.card.name, "hash": folder.hash, "dictionary": folder.dictionary_id}, results

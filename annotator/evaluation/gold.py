@@ -1,0 +1,126 @@
+"""Gold files, and the raw text that a model is given for each."""
+
+import io
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+from pathlib import Path
+
+import pyarrow as pa
+from pydantic import BaseModel, ValidationError
+
+from annotator.errors import UserError
+from annotator.evaluation.annotation import Annotation, visible, visible_offsets
+from annotator.text.document import Document, Span
+from annotator.treebanks import conllu
+from annotator.treebanks.sentence import Sentence
+
+
+@dataclass
+class Gold:
+    """`documents` carry the gold segments, if any. `layout` says how their text was put together."""
+
+    path: str
+    annotation: Annotation
+    documents: list[Document]
+    layout: str
+
+
+def read_gold(path: str | Path, *, scheme: conllu.Scheme | None = None, join: int = 1) -> Gold:
+    """Read CoNLL-U, CoNLL-U Plus, or JSON Lines with entity spans.
+
+    Where the file marks no paragraphs, every `join` sentences make a document.
+    """
+    if {".jsonl", ".json", ".ndjson"} & {suffix.lower() for suffix in Path(path).suffixes[-2:]}:
+        gold = _read_spans(str(path))
+    else:
+        gold = _read_treebank(str(path), scheme, join)
+    if not gold.annotation.characters:
+        raise UserError(f"{path} holds no text to score")
+    return gold
+
+
+def read_sentences(path: str, scheme: conllu.Scheme | None) -> list[Sentence]:
+    sentences = list(conllu.read(path, scheme))
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    # Spines hang on `head`. A hybrid treebank with relations of its own is otherwise taken for UD.
+    if any(token.spine for token in tokens) and all(token.head is None for token in tokens):
+        for token in tokens:
+            token.head, token.relation = token.ud_head, token.ud_relation
+            token.ud_head = token.ud_relation = None
+    return [sentence for sentence in sentences if sentence.tokens]
+
+
+def _read_treebank(path: str, scheme: conllu.Scheme | None, join: int) -> Gold:
+    sentences = read_sentences(path, scheme)
+    has_paragraphs = any(sentence.starts_paragraph for sentence in sentences)
+    if has_paragraphs:
+        layout = "the gold's own paragraphs"
+        has_documents = any(sentence.starts_document for sentence in sentences)
+        starts = [each.starts_document if has_documents else each.starts_paragraph for each in sentences]
+    else:
+        layout = "each sentence on its own" if join == 1 else f"sentences joined {join} at a time"
+        starts = [index % join == 0 for index in range(len(sentences))]
+    if not any(sentence.has_spacing for sentence in sentences):
+        layout += ", with a space between all segments, as the gold has no spacing"
+    groups = groupby(zip(accumulate(starts), sentences, strict=True), key=lambda pair: pair[0])
+    documents = [
+        _document(str(number), [sentence for _, sentence in group], keep_spacing=has_paragraphs)
+        for number, (_, group) in enumerate(groups, 1)
+    ]
+    return Gold(path, Annotation.of(sentences, path), documents, layout)
+
+
+def _document(id_: str, sentences: list[Sentence], *, keep_spacing: bool) -> Document:
+    parts: list[str] = []
+    segments: list[list[Span]] = []
+    length, gap = 0, ""
+    for sentence in sentences:
+        text, spans = sentence.layout()
+        if parts and sentence.starts_paragraph:
+            gap = "\n\n"
+        length += len(gap)
+        segments.append([(length + start, length + end) for start, end in spans])
+        parts += gap, text
+        length += len(text)
+        gap = "" if keep_spacing and not sentence.tokens[-1].space_after else " "
+    return Document(id_, "".join(parts), segments)
+
+
+class _Entity(BaseModel):
+    label: str
+    start: int
+    end: int
+
+
+class _Record(BaseModel):
+    text: str
+    entities: list[_Entity]
+
+
+def _read_spans(path: str) -> Gold:
+    try:
+        with io.TextIOWrapper(pa.input_stream(path), encoding="utf-8-sig") as file:
+            lines = list(file)
+    except (UnicodeDecodeError, OSError) as error:
+        raise UserError(f"cannot read {path} as JSON Lines in UTF-8: {error}") from error
+    documents, entities, length = [], [], 0
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            record = _Record.model_validate_json(line)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            where = ".".join(map(str, fault["loc"])) or "expected one JSON object a line"
+            raise UserError(f"{path}, line {number}: {where}: {fault['msg']}") from error
+        offsets = visible_offsets(record.text, length)
+        for entity in record.entities:
+            if not 0 <= entity.start < entity.end <= len(record.text):
+                raise UserError(
+                    f"{path}, line {number}: {entity.start}:{entity.end} is not a span of the text"
+                )
+            entities.append((offsets[entity.start], offsets[entity.end], entity.label))
+        documents.append(Document(str(number), record.text))
+        length = offsets[-1]
+    characters = "".join(visible(document.text) for document in documents)
+    return Gold(path, Annotation(characters, entities=entities), documents, "the gold's own texts")

@@ -1,0 +1,93 @@
+"""Predictions from a model, a corpus folder or a CoNLL-U file."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from annotator.corpus.reader import Corpus
+from annotator.errors import UserError
+from annotator.evaluation.annotation import Annotation, Placed, visible, visible_offsets
+from annotator.evaluation.gold import Gold, read_sentences
+from annotator.treebanks.conllu import Scheme
+from annotator.treebanks.sentence import Token
+
+if TYPE_CHECKING:
+    from annotator.pipeline.annotator import Annotator
+
+# The columns worth unpacking for each column that the gold has.
+_COLUMNS = {
+    "tag": ["tag", "tag_confidence"],
+    "lemma": ["lemma"],
+    "upos": ["upos"],
+    "feats": ["feats"],
+    "head": ["head", "relation", "spine", "attach_to", "attach_height", "head_confidence"],
+    "ud_head": ["ud_head", "ud_relation"],
+    "ne": ["ne"],
+}
+
+
+def predict(model: "Annotator", gold: Gold, *, gold_segments: bool) -> Annotation:
+    if gold_segments and not gold.annotation.sentences:
+        raise UserError(f"{gold.path} has no gold segments: score it from raw text")
+    documents = [
+        document if gold_segments else replace(document, sentences=None) for document in gold.documents
+    ]
+    return _from_rows({document.id: document.text for document in documents}, model.stream(documents), gold)
+
+
+def read_predictions(path: str | Path, gold: Gold, *, scheme: Scheme | None = None) -> Annotation:
+    """A corpus folder or a CoNLL-U file, which must hold the gold's text in the gold's order."""
+    if Path(path).is_dir() or "://" in str(path):
+        corpus = Corpus.open(path)
+        tables = (shard.read("documents", ["doc_id", "text"]) for shard in corpus.shards)
+        texts = {row["doc_id"]: row["text"] for table in tables for row in table.to_pylist()}
+        _check_text(visible("".join(texts.values())), gold, path)
+        return _from_rows(
+            texts, (batch for shard in corpus.shards for batch in shard.batches("tokens")), gold
+        )
+    annotation = Annotation.of(read_sentences(str(path), scheme), str(path))
+    _check_text(annotation.characters, gold, path)
+    return annotation
+
+
+def _check_text(characters: str, gold: Gold, path: str | Path) -> None:
+    expected = gold.annotation.characters
+    if characters != expected:
+        same = next(index for index, (a, b) in enumerate(zip_longest(characters, expected)) if a != b)
+        ours, theirs = (
+            unicodedata.normalize("NFC", text[max(same - 15, 0) : same + 15])
+            for text in (characters, expected)
+        )
+        where = next((each.name for each in gold.annotation.sentences if each.spans[-1][1] > same), gold.path)
+        raise UserError(
+            f"{path} does not hold the gold's text: spaces aside, it has {ours!r} for {theirs!r} ({where})"
+        )
+
+
+def _from_rows(texts: Mapping[str, str], batches: Iterable[pa.RecordBatch], gold: Gold) -> Annotation:
+    """Rows of the token table, for texts that together are the gold's."""
+    columns = [name for layer, names in _COLUMNS.items() if gold.annotation.has(layer) for name in names]
+    annotation = Annotation(gold.annotation.characters)
+    confidences = annotation.confidences = {name: {} for name in columns if name.endswith("_confidence")}
+    remaining = iter(texts.items())
+    document, offsets = None, [0]
+    for batch in batches:
+        for row in batch.select(["doc_id", "sentence", "position", "start", "end", *columns]).to_pylist():
+            doc_id, number = row.pop("doc_id"), row.pop("sentence")
+            while document != doc_id:  # An empty document has no rows.
+                document, text = next(remaining)
+                offsets = visible_offsets(text, offsets[-1])
+            if row.pop("position") == 1:
+                annotation.sentences.append(Placed(f"document {doc_id}, sentence {number}", [], []))
+            span = offsets[row.pop("start")], offsets[row.pop("end")]
+            for name, values in confidences.items():
+                if (confidence := row.pop(name)) is not None:
+                    values[span] = confidence
+            annotation.sentences[-1].tokens.append(Token("", **row))
+            annotation.sentences[-1].spans.append(span)
+    return annotation
