@@ -1,10 +1,12 @@
 """Reads CoNLL-U and CoNLL-U Plus, with the layers that our own export keeps in MISC."""
 
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
+from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -14,6 +16,12 @@ from annotator.treebanks.sentence import Sentence, Token
 Scheme = Literal["pdb", "ud"]
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+
+# Comments of our own export: an id in JSON, where `newdoc id` cannot hold it; that a token with no NE is
+# outside any entity; and that HEAD and DEPREL follow the PDB scheme.
+DOCUMENT_ID = "exact_doc_id"
+ENTITY_LAYER = "entity_layer"
+PDB_MARK = "# dependency_scheme = pdb\n"
 
 # Relations of the PDB scheme that Universal Dependencies lacks. One of them marks a whole file as PDB.
 _PDB_RELATION = re.compile(r"(adjunct|comp)(_\w+)?|obj_\w+|subj|conjunct|pd|refl|mwe")
@@ -25,14 +33,17 @@ def read(path: str | Path, scheme: Scheme | None = None) -> Iterator[Sentence]:
     `scheme` says which layer HEAD and DEPREL hold. If it is None, the file's relations decide.
     """
     try:
-        with io.TextIOWrapper(pa.input_stream(str(path)), encoding="utf-8-sig") as lines:
-            sentences = list(parse(lines, str(path)))
+        with io.TextIOWrapper(pa.input_stream(str(path)), encoding="utf-8-sig") as file:
+            lines = list(file)
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8, which CoNLL-U requires") from error
     except OSError as error:
         raise UserError(f"cannot read {path}: {error}") from error
+    sentences = list(parse(lines, str(path)))
     tokens = [token for sentence in sentences for token in sentence.tokens]
-    if scheme is None and any(_PDB_RELATION.fullmatch(token.ud_relation or "") for token in tokens):
+    if scheme is None and (
+        PDB_MARK in lines or any(_PDB_RELATION.fullmatch(token.ud_relation or "") for token in tokens)
+    ):
         scheme = "pdb"
     if scheme == "pdb":
         for token in tokens:
@@ -48,13 +59,13 @@ def read(path: str | Path, scheme: Scheme | None = None) -> Iterator[Sentence]:
 def parse(lines: Iterable[str], name: str, *, first_line: int = 1) -> Iterator[Sentence]:
     """Sentences from lines, with HEAD and DEPREL taken as Universal Dependencies."""
     columns: tuple[str, ...] = COLUMNS
-    document = None
+    document, outside = None, None
     comments: dict[str, str] = {}
     rows: list[tuple[int, dict[str, str]]] = []
     for number, line in enumerate(_ended(lines), first_line):
         if line.startswith("#"):
             key, _, value = (part.strip() for part in line[1:].partition("="))
-            comments[key] = value
+            comments[key] = _exact_id(value, name, number) if key == DOCUMENT_ID else value
             if key == "global.columns":
                 columns = tuple(value.upper().split())
                 if not {"ID", "FORM"} <= set(columns):
@@ -69,9 +80,13 @@ def parse(lines: Iterable[str], name: str, *, first_line: int = 1) -> Iterator[S
         elif rows:
             starts_document = "newdoc" in comments or "newdoc id" in comments
             if starts_document:
-                document = comments.get("newdoc id")
+                document = comments.get(DOCUMENT_ID, comments.get("newdoc id"))
+                outside = "O" if ENTITY_LAYER in comments else None
+            tokens = _tokens(rows, name)
+            for token in tokens:
+                token.ne = token.ne or outside
             yield Sentence(
-                _tokens(rows, name),
+                tokens,
                 id=comments.get("sent_id", ""),
                 document=document,
                 starts_document=starts_document,
@@ -79,6 +94,13 @@ def parse(lines: Iterable[str], name: str, *, first_line: int = 1) -> Iterator[S
                 has_spacing="text" in comments or any("SpaceAfter" in row.get("MISC", "") for _, row in rows),
             )
             comments, rows = {}, []
+
+
+def _exact_id(value: str, name: str, number: int) -> str:
+    try:
+        return str(json.loads(value))
+    except ValueError as error:
+        raise UserError(f"{name}, line {number}: {DOCUMENT_ID} must be a string in JSON") from error
 
 
 def _ended(lines: Iterable[str]) -> Iterator[str]:
@@ -93,7 +115,7 @@ def _tokens(rows: list[tuple[int, dict[str, str]]], name: str) -> list[Token]:
     for number, row in rows:
         try:
             if "-" in row["ID"]:
-                range_end, range_space = int(row["ID"].split("-")[1]), _misc(row).get("SpaceAfter") != "No"
+                range_end, range_space = int(row["ID"].split("-")[1]), _space_after(_misc(row))
             elif "." not in row["ID"]:
                 if int(row["ID"]) != len(tokens) + 1:
                     raise ValueError(f"expected ID {len(tokens) + 1}; is a blank line missing or extra?")
@@ -124,9 +146,10 @@ def _token(row: dict[str, str]) -> Token:
     attach_to, _, attach_height = misc.get("Attach", "").rpartition(":")
     entity = next((cell for column, cell in cells.items() if column.split(":")[-1] == "NE"), None)
     return Token(
-        form=row["FORM"],
-        space_after=misc.get("SpaceAfter") != "No",
-        lemma=cells.get("LEMMA", "_" if row["FORM"] == "_" and "LEMMA" in row else None),
+        form=unquote(misc.get("ExactForm", "")) or row["FORM"],
+        space_after=_space_after(misc),
+        lemma=unquote(misc.get("ExactLemma", ""))
+        or cells.get("LEMMA", "_" if row["FORM"] == "_" and "LEMMA" in row else None),
         tag=cells.get("XPOS"),
         upos=cells.get("UPOS"),
         feats=row.get("FEATS") if "UPOS" in cells else cells.get("FEATS"),
@@ -139,6 +162,11 @@ def _token(row: dict[str, str]) -> Token:
         attach_height=int(attach_height) if attach_height else None,
         ne=entity or misc.get("NE", "").replace(",", "|") or None,
     )
+
+
+def _space_after(misc: dict[str, str]) -> bool:
+    # UD forbids SpaceAfter=No at a paragraph's end, so our export has another key for it.
+    return misc.get("SpaceAfter", misc.get("SpaceAtEnd")) != "No"
 
 
 def _misc(row: dict[str, str]) -> dict[str, str]:

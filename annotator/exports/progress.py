@@ -1,0 +1,32 @@
+"""An export's progress: a bar on a terminal, and a line now and then in a log."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import Progress as Bar
+
+from annotator.exports.job import Progress
+
+_LOG_SECONDS = 10
+
+
+@contextmanager
+def shown() -> Iterator[Progress]:
+    console = Console(stderr=True)
+    logged = time.monotonic()
+    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+        tasks = {}
+
+        def update(stage: str, done: int, total: int) -> None:
+            nonlocal logged
+            if stage not in tasks:
+                tasks[stage] = bar.add_task(stage, total=total)
+            bar.update(tasks[stage], completed=done)
+            is_due = time.monotonic() - logged >= _LOG_SECONDS or (stage == "Writing" and done == total)
+            if is_due and not console.is_terminal:
+                logged = time.monotonic()
+                console.print(f"{stage}: {done:,} of {total:,} segments", highlight=False)
+
+        yield update

@@ -1,0 +1,93 @@
+"""Which documents to export: conditions such as `year>=2015` on their metadata."""
+
+import json
+import operator
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from annotator.errors import UserError
+
+_CONDITION = re.compile(r"(.+?)(==|!=|>=|<=|=|>|<|~)(.*)", re.DOTALL)
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d{1,3})?")
+_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([T ].*)?)?)?")
+_ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+
+
+def as_text(value: Any) -> str:
+    """A metadata value as exports write it: a string as it is, anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Condition:
+    field: str
+    sign: str
+    value: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Condition":
+        match = _CONDITION.fullmatch(unicodedata.normalize("NFC", text))
+        if not match:
+            raise UserError(f"--where {text!r}: write FIELD=VALUE, or put one of != < <= > >= ~ between them")
+        condition = cls(match[1].strip(), match[2].replace("==", "="), match[3].strip())
+        if condition.sign == "~":
+            try:
+                re.compile(condition.value)
+            except re.error as error:
+                raise UserError(f"--where {text!r}: not a regular expression ({error})") from error
+        return condition
+
+    def holds(self, fields: Mapping[str, Any]) -> bool:
+        """A list meets the condition if one of its items does. A missing field counts as empty."""
+        found = fields.get(self.field)
+        items = (found if isinstance(found, list) else [found]) or [None]
+        values = [unicodedata.normalize("NFC", "" if item is None else as_text(item)) for item in items]
+        if self.sign == "!=":
+            return not any(map(self._equals, values))
+        if self.sign == "=":
+            return any(map(self._equals, values))
+        if self.sign == "~":
+            return any(re.search(self.value, value) for value in values)
+        return any(self._is_in_order(value.strip()) for value in values)
+
+    def _equals(self, value: str) -> bool:
+        # A year that passed through a spreadsheet or pandas arrives as 2017.0.
+        return self.value == value.strip() or (self.value.isdecimal() and value == f"{self.value}.0")
+
+    def _is_in_order(self, value: str) -> bool:
+        compare = _ORDERS[self.sign]
+        if _NUMBER.fullmatch(self.value) and _NUMBER.fullmatch(value):
+            return bool(compare(Decimal(value), Decimal(self.value)))
+        if _DATE.fullmatch(self.value) and _DATE.fullmatch(value):
+            # At the precision that both have, so that 2017-05-03 is no later than 2017.
+            length = min(len(value), len(self.value))
+            return bool(compare(value[:length], self.value[:length]))
+        if not value:
+            return False
+        if _NUMBER.fullmatch(self.value) or _DATE.fullmatch(self.value):
+            raise UserError(
+                f"--where {self.field}{self.sign}{self.value} cannot be decided for the value {value!r}: "
+                "it is not a number or a date like 2017-05-03. Put a condition with ~ or != before this one"
+            )
+        return bool(compare(value, self.value))
+
+
+class Selection:
+    """All the conditions must hold, except that several `=` on one field are alternatives."""
+
+    def __init__(self, conditions: Iterable[str] = ()) -> None:
+        self._groups: dict[object, list[Condition]] = {}
+        for condition in map(Condition.parse, conditions):
+            key = condition.field if condition.sign == "=" else condition
+            self._groups.setdefault(key, []).append(condition)
+
+    @property
+    def fields(self) -> list[str]:
+        return [group[0].field for group in self._groups.values()]
+
+    def accepts(self, fields: Mapping[str, Any]) -> bool:
+        return all(any(condition.holds(fields) for condition in group) for group in self._groups.values())
