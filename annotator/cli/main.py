@@ -10,6 +10,9 @@ from annotator.errors import UserError
 # Each is the function of that name in the module of that name in this package.
 COMMANDS = [
     "run",
+    "status",
+    "verify",
+    "remove",
     "export",
     "train",
     "evaluate",

@@ -25,13 +25,13 @@ DOCUMENTS = pa.schema(
 )
 
 REJECTED = pa.schema(
-    pa.field(name, pa.string(), metadata={"description": meaning})
-    for name, meaning in [
-        ("doc_id", "The record's id; null if it could not be read"),
-        ("source", "The file that the record came from"),
-        ("position", "Where in the file, such as 'line 7'"),
-        ("reason", "The kind of fault, in a few fixed words"),
-        ("detail", "What exactly was wrong and, where there is one, the fix"),
+    pa.field(name, type_, metadata={"description": meaning})
+    for name, type_, meaning in [
+        ("doc_id", pa.string(), "The record's id; null if it could not be read"),
+        ("source", pa.string(), "The file that the record came from"),
+        ("position", pa.int64(), "Its first line or its row; 0 for a whole file; null once removed"),
+        ("reason", pa.string(), "A short code for the kind of fault: repeated_id"),
+        ("detail", pa.string(), "What exactly was wrong and, where there is one, the fix"),
     ]
 )
 

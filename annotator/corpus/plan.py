@@ -24,6 +24,10 @@ def id_digest(doc_id: str) -> bytes:
     return hashlib.blake2b(doc_id.encode(errors="surrogatepass"), digest_size=ID_BYTES).digest()
 
 
+def split_ids(digests: bytes) -> Iterator[bytes]:
+    return (digests[start : start + ID_BYTES] for start in range(0, len(digests), ID_BYTES))
+
+
 @dataclass(frozen=True, slots=True)
 class PlannedSource:
     """An input file as it was when it was read."""
@@ -32,7 +36,7 @@ class PlannedSource:
     location: str
     name: str
     size: int
-    stamp: str  # Its time or ETag. Empty once the file is known to have changed since.
+    fingerprint: str  # Its size and time. Empty once the file is known to have changed since.
     reading: str  # The settings it was read with, as JSON.
     complete: bool  # Whether all its records are in shards.
 
@@ -48,6 +52,7 @@ class Piece:
     documents: int
     characters: int
     digest: str
+    unreadable: str = ""  # Why a whole file gave no document, if one here did not.
 
 
 class PlanStep(Stored):
@@ -96,14 +101,20 @@ class Plan:
     @classmethod
     def load(cls, storage: Storage) -> "Plan":
         plan = cls()
-        n_steps = sum(name.endswith(".json") for name in storage.entries(layout.PLAN))
-        for number in range(n_steps):
+        plan.catch_up(storage)
+        return plan
+
+    def catch_up(self, storage: Storage) -> bool:
+        """Add the steps that were stored since the last look. Returns whether there were any."""
+        n_steps = sum(name[:8].isdecimal() and name[8:] == ".json" for name in storage.entries(layout.PLAN))
+        numbers = range(len(self.steps), n_steps)
+        for number in numbers:
             name = step_file(number, "json")
             try:
-                plan.add(PlanStep.model_validate_json(storage.read(name)))
+                self.add(PlanStep.model_validate_json(storage.read(name)))
             except (FileNotFoundError, ValidationError) as error:
                 raise _damaged(storage, name) from error
-        return plan
+        return bool(numbers)
 
     def add(self, step: PlanStep) -> None:
         self.model, self.complete = step.model, step.complete
@@ -125,8 +136,10 @@ class Plan:
 
     def is_met_by(self, record: ShardRecord) -> bool:
         """Whether a record commits its shard as now planned, not an earlier version of it."""
-        shard = self.shards.get(record.shard)
-        return shard is not None and record.content == shard.content and record.model == self.model
+        shard, model = self.shards.get(record.shard), self.model
+        if shard is None or model is None or record.content != shard.content:
+            return False
+        return (record.model.hash, record.model.dictionary) == (model.hash, model.dictionary)
 
     def ids(self, storage: Storage) -> Iterator[tuple[Piece, bytes]]:
         """Every piece ever planned, restated ones too, with the digests of its records' ids."""

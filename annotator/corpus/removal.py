@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from annotator.corpus import layout
 from annotator.corpus.commit import ShardFiles, commit
 from annotator.corpus.damage import is_intact
-from annotator.corpus.plan import ID_BYTES, Plan, id_digest
+from annotator.corpus.plan import Plan, id_digest, split_ids
 from annotator.corpus.reader import Shard, Unreadable
 from annotator.corpus.records import Stored, read_record
 from annotator.corpus.storage import Storage
@@ -56,8 +56,7 @@ class Removals:
         wanted = {id_digest(doc_id): doc_id for doc_id in ids}
         shards, found = set(), set()
         for piece, digests in plan.ids(self.storage):
-            held = (digests[start : start + ID_BYTES] for start in range(0, len(digests), ID_BYTES))
-            for digest in wanted.keys() & held:
+            for digest in wanted.keys() & split_ids(digests):
                 shards.add(piece.shard)
                 found.add(wanted[digest])
         removal = Removal(ids=sorted(set(ids)), shards=sorted(shards))
@@ -96,7 +95,7 @@ class Removals:
             documents, rejected = shard.read("documents"), shard.read("rejected")
             noted = set(rejected.filter(pc.field("reason") == REMOVED)["doc_id"].to_pylist())
             rows = [
-                {**row, "reason": REMOVED, "detail": REMOVED_DETAIL}
+                {**row, "position": None, "reason": REMOVED, "detail": REMOVED_DETAIL}
                 for row in documents.filter(removed).select(["doc_id", "source"]).to_pylist()
                 if row["doc_id"] not in noted
             ]

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from typing import IO
 
@@ -41,7 +41,7 @@ def find_repeats(runs: Iterable[tuple[int, int, bytes]]) -> dict[int, list[int]]
     return {shard: sorted(indexes) for shard, indexes in repeats.items()}
 
 
-def _deal(held: bytearray, buckets: list[IO[bytes]]) -> None:
+def _deal(held: bytearray, buckets: Sequence[IO[bytes]]) -> None:
     rows = np.frombuffer(held, _ROW)
     rows = rows[(rows["high"] | rows["low"]) != 0]  # A record that could not be read has no id.
     choice = (rows["low"] % _N_BUCKETS).astype("u1")

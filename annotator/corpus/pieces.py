@@ -1,0 +1,92 @@
+"""Summing up records as pieces of the plan, and cutting a stream of them into shards."""
+
+import hashlib
+from collections.abc import Iterator
+
+from annotator.corpus.plan import NO_ID, Piece, id_digest
+from annotator.inputs import Record, Reject
+
+# Both bound a shard's memory where its text does not.
+MAX_RECORDS = 50_000
+MAX_METADATA_CHARS = 32_000_000
+
+
+class PieceBuilder:
+    """Takes a piece's records one by one. Equal digests mean equal rows in the corpus."""
+
+    def __init__(self, shard: int, source: int, first: int) -> None:
+        self.shard, self.source, self.first = shard, source, first
+        self.count = self.characters = self._documents = 0
+        self.ids = bytearray()
+        self._digest = hashlib.sha256()
+        self._unreadable = ""
+
+    def add(self, item: Record | Reject) -> None:
+        self.count += 1
+        if isinstance(item, Record):
+            document = item.document
+            fields = [document.id, document.text, item.metadata, repr(document.sentences)]
+            self.ids += id_digest(document.id)
+            self._documents += 1
+            self.characters += len(document.text)
+        else:
+            fields = [item.reason]  # Not the message, which a later release may word better.
+            self.ids += NO_ID
+            if item.unreadable and not self._unreadable:
+                self._unreadable = f"{item.source}: {item.message}"
+        for field in (*fields, item.source, str(item.position)):
+            self._digest.update(b"%d:" % len(field))
+            self._digest.update(field.encode(errors="surrogatepass"))
+
+    def piece(self) -> Piece:
+        digest = self._digest.hexdigest()[:32]
+        sizes = (self.count, self._documents, self.characters)
+        return Piece(self.shard, self.source, self.first, *sizes, digest, self._unreadable)
+
+
+def characters_of(item: Record | Reject) -> int:
+    return len(item.document.text) if isinstance(item, Record) else 0
+
+
+class Cutter:
+    """The rule for cuts: a shard ends before the record that would take it past `shard_chars`."""
+
+    def __init__(self, first_shard: int, shard_chars: int) -> None:
+        self._shard, self._limit = first_shard, shard_chars
+        self._open: list[PieceBuilder] = []
+        self._characters = self._records = self._metadata = 0
+
+    def add(self, source: int, index: int, item: Record | Reject) -> list[PieceBuilder]:
+        """Place a source's record. Returns the pieces of the shard that ended before it, if one did."""
+        size = characters_of(item)
+        last = self._open[-1] if self._open and self._open[-1].source == source else None
+        is_full = (
+            (self._characters > 0 and self._characters + size > self._limit)
+            or self._records >= MAX_RECORDS
+            or self._metadata >= MAX_METADATA_CHARS
+        )
+        ended = self.end_shard() if is_full or (last and last.first + last.count != index) else []
+        if ended or not last:
+            self._open.append(PieceBuilder(self._shard, source, index))
+        self._open[-1].add(item)
+        self._characters += size
+        self._records += 1
+        self._metadata += len(item.metadata) if isinstance(item, Record) else 0
+        return ended
+
+    def end_shard(self) -> list[PieceBuilder]:
+        ended, self._open = self._open, []
+        self._shard += bool(ended)
+        self._characters = self._records = self._metadata = 0
+        return ended
+
+
+def with_pieces(
+    items: Iterator[Record | Reject], pieces: list[Piece]
+) -> Iterator[tuple[int, Record | Reject, Piece | None]]:
+    """Each record of a source with its index, and the one of `pieces` that holds it."""
+    ahead = sorted(pieces, key=lambda piece: piece.first, reverse=True)
+    for index, item in enumerate(items):
+        while ahead and ahead[-1].first + ahead[-1].count <= index:
+            ahead.pop()
+        yield index, item, ahead[-1] if ahead and ahead[-1].first <= index else None

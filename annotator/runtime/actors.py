@@ -1,0 +1,154 @@
+"""The two Ray actors, and the engine through which a worker reaches an encoder."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import ray
+
+from annotator.corpus.records import ModelIdentity, ShardRecord
+from annotator.corpus.writer import Writer
+from annotator.errors import UserError
+from annotator.model.engine import Arrays
+from annotator.model.folder import FILES, ModelFolder
+from annotator.runtime.machine import TORCH_ADVICE
+from annotator.runtime.ray_session import USER_HOME
+from annotator.runtime.worker import EncoderLost, Outcome, Request, ShardWorker, describe, identity
+
+# One batch being encoded, one queued behind it, and the worker decoding or preparing a third.
+BATCHES_IN_FLIGHT = 2
+
+
+@dataclass(frozen=True)
+class ModelParcel:
+    """A model on its way to a node, which fetches the files only if it lacks them."""
+
+    path: Path
+    model: ModelIdentity
+    release: str
+    files: Any  # A Ray reference to their contents, by name.
+
+    @classmethod
+    def of(cls, folder: ModelFolder) -> "ModelParcel":
+        files = {name: (folder.path / name).read_bytes() for name in FILES if (folder.path / name).exists()}
+        return cls(folder.path, identity(folder), version("annotator"), ray.put(files))
+
+    def unpack(self) -> ModelFolder:
+        if version("annotator") != self.release:
+            raise UserError(f"it has annotator {version('annotator')}, and the driver has {self.release}")
+        cache = Path(tempfile.gettempdir()) / f"annotator-model-{os.getuid()}-{self.model.hash[:16]}"
+        for path in (self.path, cache):
+            with suppress(UserError, OSError):
+                if (folder := ModelFolder.find(path)).hash == self.model.hash:
+                    return folder
+        fresh = Path(tempfile.mkdtemp(prefix="annotator-model-"))
+        for name, content in ray.get(self.files).items():
+            (fresh / name).write_bytes(content)
+        with suppress(OSError):
+            return ModelFolder.find(fresh.rename(cache))
+        with suppress(UserError, OSError):  # Most likely another actor of this node was quicker.
+            if (folder := ModelFolder.find(cache)).hash == self.model.hash:
+                shutil.rmtree(fresh)
+                return folder
+        return ModelFolder.find(fresh)
+
+
+@dataclass(frozen=True)
+class Started:
+    """What an actor says when it is ready, or why it can't be."""
+
+    node: str
+    error: str = ""
+    device: str = "cpu"
+
+
+def _node() -> str:
+    return str(ray.get_runtime_context().get_node_id())
+
+
+class Encoder:
+    """The network on one GPU."""
+
+    def start(self, parcel: ModelParcel) -> Started:
+        try:
+            import torch
+
+            from annotator.model.torch_engine import TorchEngine
+
+            device = (
+                "cuda:0" if torch.cuda.is_available() else "cpu"
+            )  # Ray shows it one GPU, or a logical one.
+            self._engine = TorchEngine(parcel.unpack(), device)
+        except ModuleNotFoundError as error:
+            return Started(_node(), f"its GPU needs {error.name}: {TORCH_ADVICE}, or give --gpus 0")
+        except Exception as error:
+            return Started(_node(), describe(error))
+        return Started(_node(), device=device)
+
+    def run(self, batch: Arrays) -> tuple[Arrays, float]:
+        start = time.perf_counter()
+        return self._engine.run(batch), time.perf_counter() - start
+
+
+class RemoteEngine:
+    """Keeps a few batches in flight, so that the worker's stages overlap with the GPU's."""
+
+    def __init__(self, encoder: Any) -> None:
+        self._encoder = encoder
+        self.busy_seconds = 0.0
+
+    def map(self, batches: Iterable[Arrays]) -> Iterator[Arrays]:
+        flying: deque[Any] = deque()
+        for batch in batches:
+            flying.append(self._encoder.run.remote(batch))
+            if len(flying) > BATCHES_IN_FLIGHT:
+                yield self._receive(flying.popleft())
+        while flying:
+            yield self._receive(flying.popleft())
+
+    def _receive(self, reference: Any) -> Arrays:
+        try:
+            arrays, seconds = ray.get(reference)
+        except ray.exceptions.RayTaskError as error:
+            raise EncoderLost(f"the encoder failed ({describe(error.cause)})") from error
+        except ray.exceptions.RayError as error:
+            raise EncoderLost("the encoder died") from error
+        self.busy_seconds += seconds
+        return dict(arrays)
+
+
+class Worker:
+    """A shard worker on one core."""
+
+    def start(self, parcel: ModelParcel, writer: Writer) -> Started:
+        if USER_HOME in os.environ:
+            os.environ["HOME"] = os.environ[USER_HOME]  # Only Ray's own processes need the private one.
+        try:
+            if not writer.is_open():
+                raise UserError(unshared(writer))
+            folder = parcel.unpack()
+            if folder.dictionary_id != parcel.model.dictionary:
+                raise UserError(f"it has dictionary {folder.dictionary_id}, not {parcel.model.dictionary}")
+            self._worker, self._writer = ShardWorker(folder), writer
+        except Exception as error:
+            return Started(_node(), describe(error))
+        return Started(_node())
+
+    def handle(self, request: Request, encoder: Any) -> Outcome:
+        engine = RemoteEngine(encoder) if encoder else None
+        outcome = self._worker.handle(request, self._writer, engine)
+        if engine and isinstance(outcome, ShardRecord):
+            outcome.seconds["encoder"] = engine.busy_seconds
+        return outcome
+
+
+def unshared(writer: Writer) -> str:
+    return f"it does not see {writer.storage}: the output must be on S3 or on a file system that all share"

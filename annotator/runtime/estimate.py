@@ -1,0 +1,152 @@
+"""Predicting a job's time and disk from a sample. Nothing is written."""
+
+import random
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from annotator.corpus.feed import ShardInput
+from annotator.corpus.pieces import Cutter
+from annotator.corpus.plan import Plan
+from annotator.inputs import Record, Reject
+from annotator.model.folder import ModelFolder
+from annotator.runtime import ray_session
+from annotator.runtime.job import find_sources, watched_reader
+from annotator.runtime.machine import choose_gpus, count_cores, count_gpus
+from annotator.runtime.progress import Display
+from annotator.runtime.settings import AnnotationJob
+from annotator.runtime.wording import counted, duration, size
+from annotator.runtime.worker import ShardWorker
+from annotator.text.document import Document
+
+# Stretches of consecutive text, as neighbours share words and that decides the cache's hits and the disk.
+_STRETCHES = 10
+_STRETCH_CHARS = 40_000
+
+
+@dataclass
+class Survey:
+    """The size of the inputs, and stretches drawn evenly from all of their text."""
+
+    documents: int = 0
+    rejects: int = 0
+    characters: int = 0
+    shards: int = 0
+    stretches: list[list[Record]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    survey: Survey
+    sample_characters: int
+    segments: int
+    bytes: int
+    seconds: float
+    workers: int
+    gpus: int
+    is_gpu_measured: bool
+
+    def lines(self) -> list[str]:
+        survey = self.survey
+        machines = counted(self.workers, "worker") + f" and {counted(self.gpus, 'GPU')}" * bool(self.gpus)
+        timing = f"Time: about {duration(self.seconds)} with {machines}, plus start-up"
+        if self.gpus and not self.is_gpu_measured:
+            timing += ", if the GPUs keep up: this machine has none to measure"
+        return [
+            f"Inputs: {counted(survey.documents, 'document')}, {counted(survey.characters, 'character')}, "
+            f"{counted(survey.shards, 'shard')}; {counted(survey.rejects, 'unreadable record')}",
+            f"Sample: {counted(self.sample_characters, 'character')}",
+            f"Segments: about {self.segments:,}",
+            timing,
+            f"Disk: about {size(self.bytes)}",
+        ]
+
+
+def estimate(job: AnnotationJob, display: Display) -> Estimate:
+    folder = ModelFolder.find(job.model)
+    sources = find_sources(job, Plan())
+    workers, gpus = _machines(job, display)
+    is_gpu_measured = bool(gpus and count_gpus() and choose_gpus(None, display.say))
+    read = watched_reader(job.reading, sources, display)
+    start = time.perf_counter()
+    survey = take_survey((item for source in sources for item in read(source)), job.shard_chars)
+    reading = time.perf_counter() - start
+
+    worker = ShardWorker(folder, "cuda:0" if is_gpu_measured else "cpu")
+    # Loading the network is no part of the speed, and each file has a fixed cost that is no part of the rate.
+    warm_up = Record(Document("warm-up", "Ala ma kota."), "", 0)
+    fixed = sum(map(len, worker.build(ShardInput(0, "", 0, [warm_up]))[0].files.values()))
+    display.say("Annotating a sample.")
+    files, seconds = worker.build(
+        ShardInput(0, "", 0, [record for part in survey.stretches for record in part])
+    )
+    scale = survey.characters / max(files.counts.characters, 1)
+
+    workers = max(1, min(workers, survey.shards))
+    encoding = seconds.get("encode", 0) * scale
+    rest = sum(seconds.values()) * scale - encoding
+    annotating = (
+        max(rest / workers, encoding / gpus * is_gpu_measured) if gpus else (rest + encoding) / workers
+    )
+    return Estimate(
+        survey=survey,
+        sample_characters=files.counts.characters,
+        segments=round(files.counts.segments * scale),
+        bytes=round(max(0, sum(map(len, files.files.values())) - fixed) * scale + fixed * survey.shards),
+        seconds=reading
+        + max(reading, annotating),  # The inputs are read to plan, and again to feed the workers.
+        workers=workers,
+        gpus=gpus,
+        is_gpu_measured=is_gpu_measured,
+    )
+
+
+def take_survey(items: Iterable[Record | Reject], shard_chars: int) -> Survey:
+    """Cuts all the text into stretches of one length, and keeps a reservoir sample of them."""
+    survey, cutter, chance = Survey(), Cutter(0, shard_chars), random.Random(0)
+    stretch: list[Record] | None = None
+    for index, item in enumerate(items):
+        survey.shards += bool(cutter.add(0, index, item))
+        if isinstance(item, Reject):
+            survey.rejects += 1
+            continue
+        survey.documents += 1
+        start = 0
+        while start < len(item.document.text):
+            n_before, used = divmod(survey.characters, _STRETCH_CHARS)
+            if not used:
+                stretch = []
+                if n_before < _STRETCHES:
+                    survey.stretches.append(stretch)
+                elif (slot := chance.randrange(n_before + 1)) < _STRETCHES:
+                    survey.stretches[slot] = stretch
+                else:
+                    stretch = None
+            end = min(len(item.document.text), start + _STRETCH_CHARS - used)
+            if stretch is not None:
+                stretch.append(_excerpt(item, start, end))
+            survey.characters += end - start
+            start = end
+    survey.shards += bool(cutter.end_shard())
+    return survey
+
+
+def _excerpt(record: Record, start: int, end: int) -> Record:
+    document = record.document
+    if end - start == len(document.text):
+        return record
+    excerpt = Document(document.id, document.text[start:end])
+    return replace(record, document=excerpt, metadata="{}" if start else record.metadata)
+
+
+def _machines(job: AnnotationJob, display: Display) -> tuple[int, int]:
+    """How many workers and GPUs the job would have."""
+    if not job.address:
+        cores, gpus = count_cores(), choose_gpus(job.gpus, display.say)
+        return min(cores, job.workers or max(1, cores - gpus)), gpus
+    with ray_session.cluster(job.address):
+        import ray
+
+        resources = ray.cluster_resources()
+    gpus = int(resources.get("GPU", 0)) if job.gpus is None else job.gpus
+    return job.workers or max(1, int(resources.get("CPU", 0)) - gpus), gpus

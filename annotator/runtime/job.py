@@ -1,0 +1,142 @@
+"""An annotation job, from its settings to a finished corpus."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+from annotator.corpus import layout
+from annotator.corpus.changes import Read
+from annotator.corpus.damage import DamageCheck
+from annotator.corpus.feed import Feed
+from annotator.corpus.plan import Plan
+from annotator.corpus.planner import Planner
+from annotator.corpus.records import read_records
+from annotator.corpus.removal import Removals
+from annotator.corpus.runs import Run, exclusive_run
+from annotator.corpus.status import Status, status_of
+from annotator.corpus.storage import Storage, resolve
+from annotator.corpus.writer import Writer
+from annotator.errors import UserError
+from annotator.inputs import ReadOptions, Record, Reject, Source, discover, read
+from annotator.model.folder import ModelFolder
+from annotator.runtime import ray_session
+from annotator.runtime.machine import choose_gpus, count_cores, count_gpus
+from annotator.runtime.meter import Meter
+from annotator.runtime.pool import Pool, ProcessPool
+from annotator.runtime.progress import Display
+from annotator.runtime.scheduler import Scheduler
+from annotator.runtime.settings import AnnotationJob
+from annotator.runtime.task import CRASHED
+from annotator.runtime.wording import counted
+from annotator.runtime.worker import identity
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    n_annotated: int  # Shards that this run committed.
+    faults: list[str]  # Shards that could not be done, and inputs that gave no document.
+
+
+def run_job(job: AnnotationJob, display: Display, *, redo: bool = False) -> Result:
+    """Do whatever the corpus still lacks. Every mistake that can be found is found before Ray starts."""
+    if not job.output:
+        raise UserError("give the corpus folder with --output")
+    folder = ModelFolder.find(job.model)
+    storage = Storage.at(job.output)
+    plan = Plan.load(storage) if layout.holds_corpus(storage) else Plan()
+    sources = find_sources(job, plan)
+    n_gpus = 0 if job.address else choose_gpus(job.gpus, display.say)
+
+    with ExitStack() as stack:
+        if job.address:
+            stack.enter_context(ray_session.cluster(job.address))
+        run = stack.enter_context(exclusive_run(storage, "run", display.say))
+        if job.address:
+            from annotator.runtime.ray_pool import require_shared_output
+
+            require_shared_output(run.writer)
+        if plan.catch_up(storage):  # The job before ours went on until we had the folder.
+            sources = find_sources(job, plan)
+        removals = Removals(storage)
+        removals.apply(run.writer)
+        planner = Planner(run.writer, plan, identity(folder), job.shard_chars)
+        given = planner.update(sources, job.reading, watched_reader(job.reading, sources, display), redo=redo)
+        pending = pending_shards(run, plan, display, redo=redo)
+        meter, faults = Meter(run.record, plan, pending), []
+        if pending:
+            display.say(
+                f"Annotating {len(pending):,} of {counted(len(plan.shards), 'shard')} with {folder.card.name}."
+            )
+            pool = _start_pool(stack, job, run.writer, folder, len(pending), n_gpus, display)
+            stack.enter_context(closing(pool))
+            faults = Scheduler(pending, Feed(run.writer, plan, given, removals), pool, meter, display).run()
+    n_annotated = meter.n_done - (meter.n_shards - len(pending))
+    return Result(status_of(storage, plan), n_annotated, [*faults, *_input_faults(plan, given)])
+
+
+def _input_faults(plan: Plan, given: dict[int, Source]) -> Iterator[str]:
+    for shard in plan.shards.values():
+        for piece in shard.pieces.values():
+            if piece.unreadable and piece.source in given:
+                yield f"nothing could be read from {piece.unreadable}"
+    for source in plan.sources.values():
+        if not source.complete:
+            yield f"an earlier run read only part of {source.location}: give it as an input again"
+
+
+def find_sources(job: AnnotationJob, plan: Plan) -> list[Source]:
+    known = {source.location: source.name for source in plan.sources.values()}
+    return discover(
+        job.inputs, resolve, options=job.reading, known=known, exclude=[job.output] if job.output else []
+    )
+
+
+def watched_reader(options: ReadOptions, sources: list[Source], display: Display) -> Read:
+    total, done = sum(source.size for source in sources), 0
+
+    def advance(n_bytes: int) -> None:
+        nonlocal done
+        done += n_bytes
+        display.reading(done, total)
+
+    def reader(source: Source) -> Iterator[Record | Reject]:
+        return read(source, options, advance)
+
+    return reader
+
+
+def pending_shards(run: Run, plan: Plan, display: Display, *, redo: bool) -> list[int]:
+    """The shards that are not committed or are damaged. `redo` gives crashed records another chance."""
+    storage = run.writer.storage
+    check, done, n_damaged = DamageCheck(storage), set(), 0
+    for record in filter(plan.is_met_by, read_records(storage)):
+        if check.is_damaged(record):
+            n_damaged += 1
+        elif not (redo and CRASHED in record.reasons):
+            done.add(record.shard)
+            continue
+        run.writer.publish({layout.record_file(record.shard): b""})  # Until it is redone, it is not done.
+    if n_damaged:
+        display.say(f"Mending {counted(n_damaged, 'damaged shard')}.")
+    return sorted(plan.shards.keys() - done)
+
+
+def _start_pool(
+    stack: ExitStack,
+    job: AnnotationJob,
+    writer: Writer,
+    folder: ModelFolder,
+    n_shards: int,
+    n_gpus: int,
+    display: Display,
+) -> Pool:
+    n_workers, gpus = job.workers, job.gpus
+    if not job.address:
+        n_workers, gpus = min(n_shards, job.workers or max(1, count_cores() - n_gpus)), n_gpus
+        if n_workers == 1 and (not n_gpus or (n_shards == 1 and count_gpus())):
+            return ProcessPool(writer, folder, "cuda:0" if n_gpus else "cpu")
+        stack.enter_context(ray_session.own_ray(n_workers, n_gpus))
+    from annotator.runtime.ray_pool import RayPool  # Only now: Ray reads its settings as it is imported.
+
+    return RayPool(writer, folder, n_workers, gpus, display.say)

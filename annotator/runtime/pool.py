@@ -1,0 +1,120 @@
+"""What the scheduler needs of a set of workers, and the pool of one process that needs no Ray."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from typing import Any, Protocol
+
+from annotator.corpus.writer import Writer
+from annotator.model.folder import ModelFolder
+from annotator.runtime.worker import Blame, Fault, Outcome, Request, ShardWorker, describe
+
+
+class Pool(Protocol):
+    @property
+    def n_workers(self) -> int: ...
+
+    @property
+    def n_encoders(self) -> int: ...
+
+    def tend(self, n_wanted: int) -> int:
+        """Start or stop workers, towards `n_wanted` at most. Returns how many can take a request now."""
+        ...
+
+    def submit(self, request: Request) -> Future[Any]: ...
+
+    def outcome(self, future: Future[Any]) -> Outcome:
+        """What came of a request that is done. A worker that died is revoked, for `tend` to replace."""
+        ...
+
+    def close(self) -> None: ...
+
+
+class ProcessPool:
+    """One worker. It is a child process so that a record that crashes it leaves the job standing."""
+
+    n_workers = 1
+    n_encoders = 0
+
+    def __init__(self, writer: Writer, folder: ModelFolder, device: str) -> None:
+        self._run, self._folder, self._device = writer, folder, device
+        self._thread = ThreadPoolExecutor(1)
+        self._n_started = 0
+        self._busy = False
+        self._start()
+
+    def tend(self, n_wanted: int) -> int:
+        return int(not self._busy)
+
+    def submit(self, request: Request) -> Future[Any]:
+        self._busy = True
+        return self._thread.submit(self._call, request)
+
+    def outcome(self, future: Future[Any]) -> Outcome:
+        self._busy = False
+        try:
+            outcome: Outcome = future.result()
+        except (EOFError, OSError):
+            self._process.join()
+            code = self._process.exitcode or 0
+            cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+            self._writer.revoke()
+            self._start()
+            return Fault(Blame.WORKER, f"the worker died ({cause})")
+        return outcome
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._thread.shutdown()
+
+    def _start(self) -> None:
+        self._n_started += 1
+        self._writer = self._run.for_worker(f"w{self._n_started}")
+        context = multiprocessing.get_context("spawn")  # The driver has threads, so it can't fork.
+        self._connection, theirs = context.Pipe()
+        self._process = context.Process(
+            target=_serve, args=(theirs, self._writer, self._folder, self._device)
+        )
+        # Inherited, so that a Ctrl-C while the child is still importing prints no traceback.
+        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, on_interrupt)
+        theirs.close()
+
+    def _call(self, request: Request) -> Outcome:
+        self._connection.send(request)
+        outcome: Outcome = self._connection.recv()
+        return outcome
+
+
+def die_with_parent() -> None:
+    """For a child process: leave Ctrl-C to the parent, and end with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _serve(connection: Connection, writer: Writer, folder: ModelFolder, device: str) -> None:
+    die_with_parent()
+    try:
+        try:
+            worker = ShardWorker(folder, device)
+        except Exception as error:
+            connection.recv()
+            connection.send(Fault(Blame.JOB, f"the worker can't start: {describe(error)}"))
+            return
+        while True:
+            connection.send(worker.handle(connection.recv(), writer))
+    except (EOFError, ConnectionError):
+        return  # The driver is gone.

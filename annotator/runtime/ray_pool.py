@@ -1,0 +1,204 @@
+"""Workers and encoders as Ray actors, kept at the size of the cluster.
+
+Ray restarts and retries nothing here. The driver does, as it alone can tell a lost node from a record
+that crashes its worker, and can revoke a worker that is only thought dead.
+"""
+
+import itertools
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from annotator.corpus.writer import Writer
+from annotator.errors import UserError
+from annotator.model.folder import ModelFolder
+from annotator.runtime.actors import Encoder, ModelParcel, Started, Worker, unshared
+from annotator.runtime.worker import Blame, Fault, Outcome, Request
+
+_SURVEY_SECONDS = 1.0
+_CHECK_SECONDS = 120
+
+
+@dataclass(eq=False)
+class Member:
+    actor: Any
+    starting: Future[Started] | None
+    writer: Writer | None = None
+    node: str = ""
+    encoder: "Member | None" = None  # The one that a worker last used.
+
+
+def choose_encoder(worker: Member, workers: list[Member], encoders: list[Member]) -> Member | None:
+    """The least used encoder of the worker's own node, or else of the cluster."""
+    load = Counter(other.encoder for other in workers if other is not worker)
+    return min(encoders, key=lambda encoder: (encoder.node != worker.node, load[encoder]), default=None)
+
+
+class RayPool:
+    """`workers` and `gpus` of None follow the cluster. A number is asked for, which makes it scale up."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        folder: ModelFolder,
+        workers: int | None,
+        gpus: int | None,
+        say: Callable[[str], None],
+    ) -> None:
+        self._run, self._asked_workers, self._asked_gpus, self._say = writer, workers, gpus, say
+        self._parcel = ModelParcel.of(folder)
+        self._workers: list[Member] = []
+        self._encoders: list[Member] = []
+        self._busy: dict[Future[Any], Member] = {}
+        self._numbers = itertools.count(1)
+        self._surveyed = -_SURVEY_SECONDS
+        self._failed_starts = 0
+        self._told_of_no_cuda = False
+
+    @property
+    def n_workers(self) -> int:
+        return len(self._able_workers())
+
+    @property
+    def n_encoders(self) -> int:
+        return len(_ready(self._encoders))
+
+    def tend(self, n_wanted: int) -> int:
+        for members in (self._encoders, self._workers):
+            for member in [member for member in members if member.starting and member.starting.done()]:
+                self._welcome(member, members)
+        if time.monotonic() - self._surveyed >= _SURVEY_SECONDS:
+            self._resize(n_wanted)
+            self._surveyed = time.monotonic()
+        return len(self._idle())
+
+    def submit(self, request: Request) -> Future[Any]:
+        worker = self._idle()[0]
+        worker.encoder = choose_encoder(worker, self._workers, _ready(self._encoders))
+        future: Future[Any] = worker.actor.handle.remote(
+            request, worker.encoder and worker.encoder.actor
+        ).future()
+        self._busy[future] = worker
+        return future
+
+    def outcome(self, future: Future[Any]) -> Outcome:
+        worker = self._busy.pop(future)
+        try:
+            outcome: Outcome = future.result()
+        except ray.exceptions.RayError as error:
+            self._drop(worker, self._workers)
+            if isinstance(error, ray.exceptions.ActorUnavailableError) or worker.node not in _live_nodes():
+                return Fault(Blame.NODE, "its worker's node was lost")
+            is_memory = isinstance(error, ray.exceptions.OutOfMemoryError)
+            return Fault(
+                Blame.WORKER, "the worker's node ran out of memory" if is_memory else "the worker died"
+            )
+        if isinstance(outcome, Fault) and outcome.blame is Blame.ENCODER and worker.encoder:
+            self._drop(worker.encoder, self._encoders)  # After a CUDA error even a live one is of no use.
+            if worker.encoder.node not in _live_nodes():
+                return Fault(Blame.NODE, "its encoder's node was lost")
+        return outcome
+
+    def close(self) -> None:
+        for member in (*self._workers, *self._encoders):
+            ray.kill(member.actor)
+
+    def _able_workers(self) -> list[Member]:
+        """While every encoder is still starting, workers wait for one and leave the network to it."""
+        return [] if self._encoders and not _ready(self._encoders) else _ready(self._workers)
+
+    def _idle(self) -> list[Member]:
+        busy = set(self._busy.values())
+        return [worker for worker in self._able_workers() if worker not in busy]
+
+    def _resize(self, n_wanted: int) -> None:
+        resources = ray.cluster_resources()
+        n_gpus = int(resources.get("GPU", 0)) if self._asked_gpus is None else self._asked_gpus
+        # An encoder reserves no core, so that workers can't keep it from starting. One is left for it here.
+        n_workers = min(n_wanted, self._asked_workers or max(1, int(resources.get("CPU", 0)) - n_gpus))
+        n_encoders = min(n_gpus, n_workers)
+        while len(self._encoders) < n_encoders:
+            actor = _RemoteEncoder.remote()
+            self._encoders.append(Member(actor, actor.start.remote(self._parcel).future()))
+        while len(self._workers) < n_workers:
+            actor, writer = _RemoteWorker.remote(), self._run.for_worker(f"w{next(self._numbers)}")
+            self._workers.append(Member(actor, actor.start.remote(self._parcel, writer).future(), writer))
+        in_use = {member for worker in self._busy.values() for member in (worker, worker.encoder)}
+        for members, size in ((self._workers, n_workers), (self._encoders, n_encoders)):
+            spare = sorted(
+                (member for member in members if member not in in_use), key=lambda one: not one.starting
+            )
+            for member in spare[: len(members) - size]:
+                self._drop(member, members)
+
+    def _welcome(self, member: Member, members: list[Member]) -> None:
+        future, member.starting = member.starting, None
+        assert future
+        try:
+            started = future.result()
+        except ray.exceptions.RayError as error:
+            self._drop(member, members)
+            self._failed_starts += 1
+            if self._failed_starts > 3 * (len(self._workers) + len(self._encoders) + 1):
+                raise UserError(f"Ray's actors die as they start: {_last_line(error)}") from error
+            return
+        if started.error:
+            self._run.require_open()
+            raise UserError(
+                f"node {_live_nodes().get(started.node, started.node)} can't work: {started.error}"
+            )
+        member.node, self._failed_starts = started.node, 0
+        if members is self._encoders and started.device == "cpu" and not self._told_of_no_cuda:
+            self._say("An encoder finds no CUDA device and runs on its CPU. That is slower than --gpus 0.")
+            self._told_of_no_cuda = True
+
+    def _drop(self, member: Member, members: list[Member]) -> None:
+        if member in members:
+            members.remove(member)
+            ray.kill(member.actor)
+            if member.writer:
+                member.writer.revoke()
+
+
+def require_shared_output(writer: Writer) -> None:
+    """Have every node that can run a worker look for this run's marker."""
+    look = ray.remote(num_cpus=0, max_retries=0)(Writer.is_open)
+    checks = {
+        node["NodeManagerAddress"] + f" ({node['NodeID'][:8]})": look.options(
+            scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
+        ).remote(writer)
+        for node in ray.nodes()
+        if node["Alive"] and node["Resources"].get("CPU")
+    }
+    for name, check in checks.items():
+        try:
+            is_shared = ray.get(check, timeout=_CHECK_SECONDS)
+        except ray.exceptions.RayTaskError as error:
+            raise UserError(f"node {name} can't work: {_last_line(error)}") from error
+        except ray.exceptions.RayError:
+            continue  # The node is going away. If it stays, its workers make the same check.
+        if not is_shared:
+            writer.require_open()
+            raise UserError(f"node {name} can't work: {unshared(writer)}")
+
+
+def _ready(members: list[Member]) -> list[Member]:
+    return [member for member in members if not member.starting]
+
+
+def _live_nodes() -> dict[str, str]:
+    return {node["NodeID"]: node["NodeManagerAddress"] for node in ray.nodes() if node["Alive"]}
+
+
+def _last_line(error: Exception) -> str:
+    return str(error).strip().rpartition("\n")[2]
+
+
+_RemoteWorker = ray.remote(num_cpus=1)(Worker)
+_RemoteEncoder = ray.remote(num_cpus=0, num_gpus=1)(Encoder)

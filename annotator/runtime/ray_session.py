@@ -1,0 +1,102 @@
+"""Starting a private Ray, or joining a cluster. Ray is imported only after its environment is set."""
+
+import os
+import secrets
+import shutil
+import signal
+import site
+import socket
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from annotator.errors import UserError
+
+_OBJECT_STORE_BYTES_A_WORKER = 128 * 2**20
+# Ray's sockets lie under its folder, and a socket's path holds about a hundred bytes.
+_LONGEST_TEMPORARY_PATH = 20
+USER_HOME = "ANNOTATOR_USER_HOME"
+
+
+def private_environment(home: Path) -> dict[str, str]:
+    """Variables that keep Ray on loopback, away from outside addresses, and out of the user's home."""
+    # Without this file Ray probes the clouds' metadata addresses, even with usage statistics off.
+    (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+    return {
+        "HOME": str(home),
+        USER_HOME: str(Path.home()),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this is what keeps Linux on loopback.
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # Under `uv run` Ray would copy the whole working directory.
+    }
+
+
+@contextmanager
+def own_ray(n_workers: int, n_gpus: int) -> Iterator[None]:
+    parent = tempfile.gettempdir()
+    home = Path(
+        tempfile.mkdtemp(prefix="ray", dir=parent if len(parent) <= _LONGEST_TEMPORARY_PATH else "/tmp")
+    )
+    before = dict(os.environ)
+    os.environ.update(private_environment(home))
+    try:
+        with _connected(
+            address="local",
+            num_cpus=n_workers,
+            num_gpus=n_gpus,
+            include_dashboard=False,
+            object_store_memory=(n_workers + 1) * _OBJECT_STORE_BYTES_A_WORKER,
+            _temp_dir=str(home),
+        ):
+            os.environ["HOME"] = os.environ[USER_HOME]  # S3 credentials may lie there.
+            yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
+        shutil.rmtree(home, ignore_errors=True)
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[None]:
+    if address != "auto":
+        _require_listener(address)
+    with _connected(address=address):
+        yield
+
+
+def _require_listener(address: str) -> None:
+    """Ray itself would retry for minutes."""
+    try:
+        parts = urlsplit(f"//{address}")
+        if "://" in address or not (parts.hostname and parts.port):
+            raise ValueError
+        socket.create_connection((parts.hostname, parts.port), timeout=10).close()
+    except ValueError:
+        raise UserError(
+            f"--address must be the head node's HOST:PORT, or auto on a node; got {address}"
+        ) from None
+    except OSError as error:
+        raise UserError(f"no Ray cluster answers at {address}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _connected(**options: Any) -> Iterator[None]:
+    import ray
+
+    on_termination = signal.getsignal(signal.SIGTERM)
+    try:
+        try:
+            ray.init(logging_level="error", log_to_driver=False, **options)
+        except Exception as error:
+            action = "start Ray" if options["address"] == "local" else f"join Ray at {options['address']}"
+            raise UserError(f"cannot {action}: {error}") from error
+        signal.signal(signal.SIGTERM, on_termination)  # Ray has put in its own.
+        yield
+    finally:
+        ray.shutdown()

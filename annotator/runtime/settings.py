@@ -1,0 +1,51 @@
+"""The settings of an annotation job."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from annotator import DEFAULT_MODEL
+from annotator.errors import UserError
+from annotator.inputs import ReadOptions
+from annotator.settings import read_yaml, validate
+
+
+class AnnotationJob(ReadOptions):
+    """A job file for `annotator run`. Each key is also an option, and the option wins."""
+
+    inputs: list[str] = Field(default_factory=list)
+    """Files, folders, globs or archives: local paths or s3:// addresses."""
+    output: str | None = Field(default=None, min_length=1)
+    """The corpus folder: a local path or an s3:// address."""
+    model: str = DEFAULT_MODEL
+    """The name of a shipped model, or a model folder."""
+    workers: int | None = Field(default=None, ge=1)
+    """How many shard workers to run. By default, one for each core that no encoder needs."""
+    gpus: int | None = Field(default=None, ge=0)
+    """How many GPUs to use. By default, all."""
+    address: str | None = Field(default=None, min_length=1)
+    """A Ray cluster to join: HOST:PORT, or auto on one of its nodes. By default the job starts its own."""
+    shard_chars: int = Field(default=500_000, ge=1, le=100_000_000)
+    """Characters of text in a new shard. A longer document gets a shard of its own."""
+
+    @field_validator("inputs", mode="before")
+    @classmethod
+    def _one_or_many(cls, inputs: object) -> object:
+        return [inputs] if isinstance(inputs, str) else inputs
+
+    @property
+    def reading(self) -> ReadOptions:
+        return ReadOptions(**self.model_dump(include=set(ReadOptions.model_fields)))
+
+
+def load_job(file: Path | None, options: dict[str, Any]) -> AnnotationJob:
+    """A job file's settings, overridden by the options that were given."""
+    content = read_yaml(file) if file else {}
+    content = {str(key).replace("-", "_"): value for key, value in content.items()}
+    validate(AnnotationJob, content, file)
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    job = validate(AnnotationJob, content | given, "wrong option")
+    if not job.inputs:
+        raise UserError("nothing to annotate: name at least one INPUT file or folder")
+    return job

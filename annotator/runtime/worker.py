@@ -1,0 +1,147 @@
+"""The shard worker: it takes a shard from text to committed files. It knows nothing of Ray."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+import pyarrow as pa
+
+from annotator.corpus.commit import ShardFiles, commit
+from annotator.corpus.feed import ShardInput
+from annotator.corpus.records import ModelIdentity, ShardRecord
+from annotator.corpus.writer import Revoked, WriteFailed, Writer
+from annotator.errors import UserError
+from annotator.model.engine import Arrays, Engine, local_engine
+from annotator.model.folder import ModelFolder
+from annotator.text.document import Document
+
+# Seconds before each further try of a commit to an object store, whose outages pass.
+_RETRY_DELAYS = (1, 4, 15, 40, 60)
+
+
+@dataclass(frozen=True)
+class Annotate:
+    """Make and commit a shard. With `alone`, no two documents share a batch."""
+
+    shard: ShardInput
+    alone: bool = False
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Annotate a document and keep nothing, to see whether the worker survives it."""
+
+    document: Document
+
+
+class Blame(Enum):
+    JOB = auto()  # No further try can help.
+    WORKER = auto()  # It crashed, perhaps on a record.
+    ENCODER = auto()  # The same, perhaps on another worker's record.
+    NODE = auto()  # A machine went away.
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Returned and not raised, so that it crosses processes as it is."""
+
+    blame: Blame
+    message: str
+
+
+class EncoderLost(Exception):
+    """The encoder died, or failed on a batch."""
+
+
+Request = Annotate | Probe
+Outcome = ShardRecord | Fault | None
+
+
+def identity(folder: ModelFolder) -> ModelIdentity:
+    return ModelIdentity(name=folder.card.name, hash=folder.hash, dictionary=folder.dictionary_id)
+
+
+class ShardWorker:
+    def __init__(self, folder: ModelFolder, device: str = "cpu") -> None:
+        # There is a worker for each core, so the libraries' own thread pools would only get in the way.
+        os.environ.setdefault("RAYON_NUM_THREADS", "1")
+        pa.set_cpu_count(1)
+        from annotator.pipeline.annotator import Annotator  # The driver imports this module, and needs none.
+
+        self._folder, self._device = folder, device
+        self._model = identity(folder)
+        self._encoder: Engine | None = None
+        self._annotator = Annotator(folder, self)
+        self._idle_since: float | None = None
+
+    @cached_property
+    def own_engine(self) -> Engine:
+        return local_engine(self._folder, self._device)
+
+    def map(self, batches: Iterable[Arrays]) -> Iterator[Arrays]:
+        """The worker is its annotator's engine, so that it keeps its caches when its encoder changes."""
+        return (self._encoder or self.own_engine).map(batches)
+
+    def handle(self, request: Request, writer: Writer, encoder: Engine | None = None) -> Outcome:
+        self._encoder = encoder
+        try:
+            if isinstance(request, Annotate):
+                return self._annotate(request, writer)
+            for _ in self._annotator.stream([request.document]):
+                pass
+            return None
+        except (Revoked, WriteFailed) as error:
+            return Fault(Blame.JOB, str(error))
+        except EncoderLost as error:
+            return Fault(Blame.ENCODER, str(error))
+        except Exception as error:
+            return Fault(Blame.WORKER, describe(error))
+        finally:
+            self._idle_since = time.perf_counter()
+
+    def build(self, shard: ShardInput, *, alone: bool = False) -> tuple[ShardFiles, dict[str, float]]:
+        """A shard's files, and the seconds that each stage took."""
+        start, before = time.perf_counter(), Counter(self._annotator.seconds)
+        documents = [record.document for record in shard.records]
+        groups = [[document] for document in documents] if alone else [documents]
+        tokens = (batch for group in groups for batch in self._annotator.stream(group))
+        files = ShardFiles.build(self._model, shard.documents(), shard.rejected(), tokens)
+        seconds = {stage: float(total - before[stage]) for stage, total in self._annotator.seconds.items()}
+        seconds["commit"] = time.perf_counter() - start - sum(seconds.values())
+        return files, seconds
+
+    def _annotate(self, request: Annotate, writer: Writer) -> ShardRecord:
+        shard = request.shard
+        idle = time.perf_counter() - self._idle_since if self._idle_since else 0.0
+        files, seconds = self.build(shard, alone=request.alone)
+        record = ShardRecord(
+            shard=shard.number,
+            run=writer.run,
+            content=shard.content,
+            model=self._model,
+            engine="torch" if self._encoder or self._device != "cpu" else "onnx",
+            removals=shard.removals,
+            seconds={stage: round(spent, 4) for stage, spent in seconds.items()},
+            **files.description(),
+        )
+        start = time.perf_counter()
+        _commit(writer, record, files)
+        record.seconds |= {"idle": idle, "storage": time.perf_counter() - start}  # For the driver alone.
+        return record
+
+
+def describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"[:500]
+
+
+def _commit(writer: Writer, record: ShardRecord, files: ShardFiles) -> None:
+    for delay in () if writer.storage.is_local else _RETRY_DELAYS:
+        try:
+            return commit(writer, record, files, withdraw=True)
+        except WriteFailed:
+            time.sleep(delay)
+    return commit(writer, record, files, withdraw=True)
