@@ -15,15 +15,16 @@ cdef float LIMIT = 1e9
 
 
 cdef struct Work:
-    int32_t* kept       # [n] the row in the input of each kept position
-    double* weight      # [n, n] by slot: the best arc into a node from another; on the diagonal, the root
-    int32_t* arc        # [n, n] that arc, as dependent * n + head
-    int32_t* node       # [n] the node in each slot, or -1 once the slot is merged into another
-    int32_t* path       # [n] slots, each the best head of the one before
-    int32_t* place      # [n] each slot's index in the path, or -1
-    double* best        # [n] the weight of the arc that each slot chose
-    int32_t* chosen     # [2n] the arc that each node chose, or -1 once a larger node's arc has replaced it
-    int32_t* container  # [2n] the node that each node was contracted into
+    # A node is a token (below n) or a contracted cycle. A column is a token as a head, or n for the root.
+    int32_t* kept     # [n] the input's row for each token
+    int32_t* owner    # [n] the largest node that holds each token
+    int32_t* path     # [n] nodes, each holding the best head of the one before
+    double* weight    # [2n, n + 1] the best arc into each node from each column outside it
+    double* best      # [2n] the weight of the arc that each node chose
+    int32_t* chosen   # [2n] its column
+    int32_t* place    # [2n] each node's index in the path, or -1 before it gets there
+    int32_t* members  # [2n] the nodes of each cycle, one cycle after another
+    int32_t* ends     # [2n] where each node's members end
 
 
 def best_trees(const float[::1] scores, const int64_t[::1] offsets, const uint8_t[::1] keep):
@@ -35,14 +36,13 @@ def best_trees(const float[::1] scores, const int64_t[::1] offsets, const uint8_
     confidence_array = np.empty(len(heads_array), np.float32)
     cdef int32_t[::1] heads = heads_array
     cdef float[::1] confidence = confidence_array
-    cdef double[::1] doubles = np.empty(longest * (longest + 1))
-    cdef int32_t[::1] integers = np.empty(longest * (longest + 8), np.int32)
+    cdef double[::1] doubles = np.empty(2 * longest * (longest + 2))
+    cdef int32_t[:, ::1] integers = np.empty((7, 2 * longest), np.int32)
     cdef Work work
-    work.best, work.weight = &doubles[0], &doubles[longest]
-    work.kept, work.node = &integers[0], &integers[longest]
-    work.path, work.place = &integers[2 * longest], &integers[3 * longest]
-    work.chosen, work.container = &integers[4 * longest], &integers[6 * longest]
-    work.arc = &integers[8 * longest]
+    work.best, work.weight = &doubles[0], &doubles[2 * longest]
+    work.kept, work.owner, work.path = &integers[0, 0], &integers[1, 0], &integers[2, 0]
+    work.chosen, work.place = &integers[3, 0], &integers[4, 0]
+    work.members, work.ends = &integers[5, 0], &integers[6, 0]
 
     cdef Py_ssize_t width, position, read = 0, written = 0
     cdef int32_t n
@@ -107,68 +107,76 @@ cdef bint _is_tree(const int32_t* heads, int32_t n, int32_t* seen_from) noexcept
 cdef void _contract(
     const float* scores, Py_ssize_t width, int32_t n, Work* work, int32_t* heads
 ) noexcept nogil:
-    """Follow best heads, contracting each cycle met, until one node is left; then expand it."""
-    cdef int32_t slot, other, source, node, arc, n_nodes = n, n_slots = n, length = 1
+    """Follow best heads, contracting each cycle met, until one node holds every token."""
+    cdef int32_t token, head, source, node = 0, n_nodes = n, length = 0
     cdef double* row
-    for slot in range(n):
-        work.node[slot], work.place[slot] = slot, -1
-        for other in range(n):
-            work.weight[slot * n + other] = _finite(scores[work.kept[slot] * width + work.kept[other]])
-            work.arc[slot * n + other] = slot * n + other
-    work.path[0], work.place[0] = 0, 0
-    while n_slots > 1:
-        slot = work.path[length - 1]
-        row = work.weight + slot * n
-        source = -1
-        for other in range(n):
-            if other != slot and work.node[other] >= 0 and (source < 0 or row[other] > row[source]):
-                source = other
-        work.best[slot] = row[source]
-        work.chosen[work.node[slot]] = work.arc[slot * n + source]
+    cdef double best
+    for token in range(n):
+        row = _row(work, n, token)
+        for head in range(n):
+            row[head] = _finite(scores[work.kept[token] * width + work.kept[head]])
+        row[n], row[token] = row[token], -INFINITY
+        work.owner[token], work.place[token], work.ends[token] = token, -1, 0
+    while True:
+        work.path[length], work.place[node] = node, length
+        length += 1
+        row, best, head = _row(work, n, node), -INFINITY, n
+        for token in range(n):
+            head = token if row[token] > best else head
+            best = row[token] if row[token] > best else best
+        work.best[node], work.chosen[node] = best, head
+        if head == n:
+            break
+        source = work.owner[head]
         if work.place[source] < 0:
-            work.path[length], work.place[source] = source, length
-            length += 1
+            node = source
         else:
-            _merge(work, n, work.path + work.place[source], length - work.place[source], n_nodes)
-            n_slots -= length - work.place[source] - 1
-            length = work.place[source] + 1
+            node = n_nodes
             n_nodes += 1
-    slot = work.path[0]
-    work.chosen[n_nodes - 1] = work.arc[slot * n + slot]
-
-    # A node's arc replaces those of the nodes within it that hold the arc's dependent.
-    for node in range(n_nodes - 1, -1, -1):
-        arc = work.chosen[node]
-        if arc >= 0:
-            other = arc // n
-            heads[other] = arc % n
-            while other != node:
-                work.chosen[other] = -1
-                other = work.container[other]
+            _merge(work, n, work.place[source], length, node)
+            length = work.place[source]
+    _expand(work, n, n_nodes, heads)
 
 
-cdef void _merge(Work* work, int32_t n, const int32_t* cycle, int32_t length, int32_t node) noexcept nogil:
-    """Make one node of a cycle, in its first member's slot. An arc into it pays for the one it displaces."""
-    cdef int32_t index, member, other, slot = cycle[0]
-    for index in range(length):
-        work.container[work.node[cycle[index]]] = node
-        work.node[cycle[index]] = -1
-    for other in range(n):
-        work.weight[slot * n + other] -= work.best[slot]
-    for index in range(1, length):
-        member = cycle[index]
-        _improve(work, slot * n + slot, member * n + member, work.best[member])
-        for other in range(n):
-            if work.node[other] >= 0:
-                _improve(work, slot * n + other, member * n + other, work.best[member])
-                _improve(work, other * n + slot, other * n + member, 0)
-    work.node[slot] = node
+cdef void _merge(Work* work, int32_t n, int32_t start, int32_t end, int32_t node) noexcept nogil:
+    """Make a node of the path from `start` on. An arc into it pays for the one that it displaces."""
+    cdef int32_t index, column, member
+    cdef double* row = _row(work, n, node)
+    cdef const double* inner
+    cdef double cost, rival
+    for column in range(n + 1):
+        row[column] = -INFINITY
+    for index in range(start, end):
+        member = work.path[index]
+        work.members[work.ends[node - 1] + index - start] = member
+        inner, cost = _row(work, n, member), work.best[member]
+        for column in range(n + 1):
+            rival = inner[column] - cost
+            row[column] = rival if rival > row[column] else row[column]
+    work.ends[node] = work.ends[node - 1] + end - start
+    for column in range(n):
+        if work.place[work.owner[column]] >= start:
+            work.owner[column], row[column] = node, -INFINITY
 
 
-cdef inline void _improve(Work* work, int32_t cell, int32_t rival, double cost) noexcept nogil:
-    if work.weight[rival] - cost > work.weight[cell]:
-        work.weight[cell] = work.weight[rival] - cost
-        work.arc[cell] = work.arc[rival]
+cdef void _expand(Work* work, int32_t n, int32_t n_nodes, int32_t* heads) noexcept nogil:
+    """From the outside in, a cycle passes its arc to the member that it came from. The others keep theirs."""
+    cdef int32_t node, index, member, column, winner
+    cdef double best, weight
+    for node in range(n_nodes - 1, n - 1, -1):
+        column, best, winner = work.chosen[node], -INFINITY, 0
+        for index in range(work.ends[node - 1], work.ends[node]):
+            member = work.members[index]
+            weight = _row(work, n, member)[column] - work.best[member]
+            if weight > best:
+                best, winner = weight, member
+        work.chosen[winner] = column
+    for node in range(n):
+        heads[node] = node if work.chosen[node] == n else work.chosen[node]
+
+
+cdef inline double* _row(Work* work, Py_ssize_t n, Py_ssize_t node) noexcept nogil:
+    return work.weight + node * (n + 1)
 
 
 cdef void _finish(

@@ -6,9 +6,6 @@ from numpy.typing import NDArray
 from annotator.kernels import mst
 from annotator.trees.checks import checked_offsets
 
-# The kernel numbers a sentence's arcs with 32-bit integers.
-_MAX_LENGTH = 40_000
-
 
 def best_trees(
     scores: np.ndarray, offsets: np.ndarray, keep: np.ndarray
@@ -24,10 +21,7 @@ def best_trees(
     softmax of the row, over the kept columns, at the chosen head.
     """
     offsets = checked_offsets(offsets, len(keep))
-    lengths = np.diff(offsets)
-    if lengths.max(initial=0) > _MAX_LENGTH:
-        raise ValueError(f"a sentence may have at most {_MAX_LENGTH} positions")
-    if scores.shape != (np.square(lengths).sum(),):
+    if scores.shape != (np.square(np.diff(offsets)).sum(),):
         raise ValueError("scores must be flat, with n * n values for each sentence of n positions")
     return mst.best_trees(
         np.ascontiguousarray(scores, np.float32), offsets, np.ascontiguousarray(keep, bool).view(np.uint8)
