@@ -3,7 +3,9 @@
 import os
 import re
 import stat
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -11,8 +13,9 @@ from typing import NamedTuple
 from pyarrow.fs import FileSelector, FileSystem, FileType, LocalFileSystem
 
 from annotator.errors import UserError
+from annotator.inputs.archives import ARCHIVES
 from annotator.inputs.formats import UNKNOWN_FORMAT, format_of
-from annotator.inputs.names import ARCHIVES, suffixes, tei_header_of
+from annotator.inputs.names import suffixes, tei_header_of
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.passed_over import PassedOver
 from annotator.inputs.records import storable
@@ -40,7 +43,7 @@ def resolve_local(location: str) -> tuple[FileSystem, str]:
 
 
 def discover(
-    inputs: Iterable[str | os.PathLike[str]],
+    inputs: Iterable[str | Path],
     resolve: Resolve = resolve_local,
     *,
     options: ReadOptions | None = None,
@@ -54,9 +57,8 @@ def discover(
     """
     options, known = options or ReadOptions(), known or {}
     excluded = tuple(resolve(location)[1].rstrip("/") + "/" for location in exclude)
-    taken = set(known.values())
     sources: dict[str, Source] = {}
-    for given in map(os.fspath, inputs):
+    for given in map(str, inputs):
         if not given:
             raise UserError("an input's name is empty")
         filesystem, path = resolve(given)
@@ -68,21 +70,24 @@ def discover(
             raise UserError(f"cannot list {given}: {error.strerror or error}") from error
         for name, found, fingerprint in files:
             location = storable(scheme + found.path)
-            if location not in sources:
-                name = known.get(location) or _unique(storable(name), location, taken)
-                taken.add(name)
-                sources[location] = Source(
-                    location, name, found.size, found.mtime_ns, fingerprint, found.path, filesystem
-                )
-    return list(sources.values())
+            facts = (found.size, found.mtime_ns, fingerprint, found.path, filesystem)
+            sources.setdefault(location, Source(location, storable(name), *facts))
+    return list(_named_apart(list(sources.values()), known))
 
 
-def _unique(name: str, location: str, taken: set[str]) -> str:
-    """`name`, with as many of its parent folders as set it apart."""
-    parents = location.removesuffix(name).split("/")[:-1]
-    while name in taken and parents:
-        name = f"{parents.pop()}/{name}"
-    return name
+def _named_apart(sources: list[Source], known: Mapping[str, str]) -> Iterator[Source]:
+    """The sources, with as many parent folders before a shared name as make it unique."""
+    taken = set(known.values())
+    uses = Counter(source.name for source in sources)
+    for source in sources:
+        name = known.get(source.location)
+        if name is None:
+            name = source.name
+            parents = source.location.removesuffix(name).split("/")[:-1]
+            while parents and (name in taken or uses[name] > (name == source.name)):
+                name = f"{parents.pop()}/{name}"
+            taken.add(name)
+        yield replace(source, name=name)
 
 
 def _files(

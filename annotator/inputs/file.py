@@ -13,10 +13,8 @@ from annotator.inputs import fields
 from annotator.inputs.names import suffixes
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.records import MAX_RAW_CHARS, SURROGATE, InputError, Item, Record, Reject, storable
-from annotator.inputs.streams import BLOCK, blocks_of, decompressed
+from annotator.inputs.streams import BLOCK, blocks_of, decompressed, spool
 from annotator.text.document import Document, Span
-
-MAX_UNPACKED_BYTES = 4 << 30
 
 # An oversized record is skipped for this many times the limit. Past that it is taken to have no end.
 MAX_SKIPPED = 10
@@ -63,11 +61,7 @@ class InputFile:
             yield content
             return
         with tempfile.TemporaryFile() as copy:
-            for block in blocks_of(content):
-                copy.write(block)
-                if copy.tell() > MAX_UNPACKED_BYTES:
-                    raise InputError("too_large", f"over {MAX_UNPACKED_BYTES >> 30} GiB: unpack it first")
-            copy.seek(0)
+            spool(content, copy)
             yield copy
 
     def _encoded_text(self) -> tuple[io.BufferedReader, str]:
@@ -166,7 +160,7 @@ class InputFile:
         raw: str | None = None,
         n_records: int = 1,
     ) -> Reject:
-        """A reject that stands for `n_records` records. They keep their numbers, so mending them moves no id."""
+        """A reject for `n_records` records. They keep their numbers, so mending them moves no id."""
         self.n_records += n_records
         return Reject(
             self.name,

@@ -6,8 +6,6 @@ from pathlib import PurePosixPath
 
 from annotator.inputs.streams import COMPRESSIONS
 
-ARCHIVES = (".tar", ".zip")
-
 # An NKJP-style document is a folder: one of these texts, its header, and layers of stand-off annotation.
 TEI_TEXTS = ("text.xml", "text_structure.xml")
 TEI_HEADER = "header.xml"

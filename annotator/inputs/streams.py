@@ -14,6 +14,7 @@ import zstandard
 from annotator.inputs.records import InputError
 
 BLOCK = 1 << 16
+MAX_SPOOLED_BYTES = 4 << 30
 
 
 class _Blocks(io.RawIOBase):
@@ -94,3 +95,24 @@ def decompressed(stored: io.BufferedReader, compression: str) -> io.BufferedRead
     if not stored.peek(1):
         raise InputError("truncated", "the file has no bytes, not even a compression header")
     return stream_of(checked(COMPRESSIONS[compression](stored)))
+
+
+def spool(stream: io.BufferedReader, copy: IO[bytes]) -> None:
+    """Fill the temporary file `copy` and rewind it, for a reader that can't work from a stream."""
+    for block in blocks_of(stream):
+        copy.write(block)
+        if copy.tell() > MAX_SPOOLED_BYTES:
+            raise InputError(
+                "too_large", f"a packed file of over {MAX_SPOOLED_BYTES >> 30} GiB: unpack it first"
+            )
+    copy.seek(0)
+
+
+def limited(blocks: Iterable[bytes], limit: int = 1 << 26) -> bytes:
+    """All the bytes of a file that ought to be small."""
+    content = bytearray()
+    for block in blocks:
+        content += block
+        if len(content) > limit:
+            raise InputError("too_large", f"over {limit >> 20} MiB")
+    return bytes(content)

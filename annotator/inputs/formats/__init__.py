@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from annotator.inputs.file import InputFile
-from annotator.inputs.formats import json_lines, text
+from annotator.inputs.formats import conllu, json_file, json_lines, parquet, table, tei, text
 from annotator.inputs.names import suffixes
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.records import Item
@@ -20,6 +20,12 @@ class Format(NamedTuple):
 FORMATS = {
     "text": Format(text.read, (".txt", ".text")),
     "jsonl": Format(json_lines.read, (".jsonl", ".ndjson")),
+    "json": Format(json_file.read, (".json",)),
+    "csv": Format(table.read, (".csv",)),
+    "tsv": Format(table.read, (".tsv", ".tab")),
+    "parquet": Format(parquet.read, (".parquet", ".pq")),
+    "tei": Format(tei.read, (".xml", ".tei")),
+    "conllu": Format(conllu.read, (".conllu", ".conllup", ".conll")),
 }
 
 UNKNOWN_FORMAT = (

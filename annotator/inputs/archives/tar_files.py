@@ -1,0 +1,94 @@
+"""Tar archives, as a stream. Left alone, `tarfile` takes a cut or a bad header for the archive's end."""
+
+import tarfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from annotator.inputs.archives.member import Member, exactly, failing
+from annotator.inputs.file import InputFile
+from annotator.inputs.records import InputError
+from annotator.inputs.streams import blocks_of, stream_of
+
+# Long names and extended attributes are read into memory whole.
+_MAX_HEADER_BYTES = 1 << 24
+_EXTENSIONS = (b"L", b"K", b"x", b"g", b"X")
+
+
+@dataclass
+class _Watch:
+    """What `tarfile` met and kept to itself."""
+
+    stream_fault: InputError | None = None
+    n_bad_blocks: int = 0
+    at_end_marker: bool = False
+
+    def blocks(self, file: InputFile) -> Iterator[bytes]:
+        # A fault is held back, since `tarfile` would drop the sound bytes that it has buffered.
+        try:
+            yield from blocks_of(file.content())
+        except InputError as fault:
+            self.stream_fault = fault
+
+    def header_class(self) -> type[tarfile.TarInfo]:
+        watch = self
+
+        class Header(tarfile.TarInfo):
+            @classmethod
+            def fromtarfile(cls, archive: tarfile.TarFile) -> Any:
+                try:
+                    header = super().fromtarfile(archive)
+                except tarfile.HeaderError as error:
+                    kind = type(error).__name__
+                    watch.n_bad_blocks += kind == "InvalidHeaderError"
+                    if kind != "EmptyHeaderError":
+                        watch.at_end_marker = kind == "EOFHeaderError"
+                    raise
+                watch.at_end_marker = False
+                return header
+
+            def _proc_member(self, archive: tarfile.TarFile) -> Any:
+                if self.size < 0 or (self.type in _EXTENSIONS and self.size > _MAX_HEADER_BYTES):
+                    raise tarfile.ReadError("a header of impossible size")
+                return super()._proc_member(archive)  # type: ignore[misc]
+
+        return Header
+
+
+def members(file: InputFile) -> Iterator[Member | InputError]:
+    """The files in order. After a damaged header, reading goes on at the next sound one."""
+    watch, place = _Watch(), "at the start"
+    try:
+        with tarfile.open(
+            fileobj=stream_of(watch.blocks(file)),
+            mode="r|",
+            tarinfo=watch.header_class(),
+            ignore_zeros=True,
+            encoding="utf-8",
+        ) as archive:
+            while True:
+                header = archive.next()
+                archive.members.clear()  # type: ignore[attr-defined]
+                if watch.n_bad_blocks:
+                    size, watch.n_bad_blocks = watch.n_bad_blocks * tarfile.BLOCKSIZE, 0
+                    yield InputError("corrupt", f"{size:,} bytes {place} are not part of a sound tar archive")
+                if header is None:
+                    break
+                if header.isdir():
+                    continue
+                place = f"after {header.name}"
+                if not header.isfile() or header.issparse():
+                    message = "a link, a sparse file or a device; unpack the archive to read it"
+                    yield Member(header.name, failing("not_a_file", message))
+                    continue
+                yield Member(header.name, exactly(archive.fileobj, header.size))
+                # `tarfile` would skip the rest itself, but it reads on and on past the stream's end.
+                rest = header.offset_data + header.size - archive.fileobj.tell()
+                all(exactly(archive.fileobj, rest))
+    except (InputError, tarfile.TarError, ValueError, IndexError, RecursionError):
+        watch.at_end_marker = False
+    fault = watch.stream_fault
+    if fault is not None:
+        raise InputError(fault.reason, f"{place}: {fault}")
+    if not watch.at_end_marker:
+        raise InputError("truncated", f"the archive is cut off or damaged {place}; whatever followed is lost")

@@ -1,0 +1,143 @@
+"""CoNLL-U, CoNLL-U Plus and CoNLL-X. Their sentences and segments are kept; their annotation is not."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from annotator.errors import UserError
+from annotator.inputs.file import InputFile
+from annotator.inputs.records import InputError, Item
+from annotator.text.document import Span
+from annotator.treebanks import conllu
+from annotator.treebanks.sentence import Sentence
+
+# A file that marks no documents is cut into ones of this size, so that a large one spans many shards.
+UNMARKED_DOCUMENT_CHARS = 1_000_000
+
+_MAX_SENTENCE_CHARS = 10_000_000
+_SENTENCE_COMMENT = re.compile(r"sent_id|text|newpar( id)?")
+_META_PREFIX = re.compile(r"meta::|meta\.|newdoc ")
+_SPACE = re.compile(r"\s*")
+
+
+@dataclass
+class _Document:
+    position: int
+    is_marked: bool = False
+    id: str | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
+    parts: list[str] = field(default_factory=list)
+    sentences: list[list[Span]] = field(default_factory=list)
+    length: int = 0
+    space_after: bool = False
+    n_rejected: int = 0
+
+    def add(self, text: str, spans: list[Span], *, starts_paragraph: bool, space_after: bool) -> None:
+        gap = "\n\n" if starts_paragraph and self.parts else " " * self.space_after
+        start = self.length + len(gap)
+        self.parts += gap, text
+        self.sentences.append([(start + first, start + last) for first, last in spans])
+        self.length, self.space_after = start + len(text), space_after
+
+    def items(self, file: InputFile) -> Iterator[Item]:
+        if self.length > file.options.max_document_chars:
+            yield file.reject(self.position, file.too_large(), doc_id=self.id)
+        elif self.sentences or (self.is_marked and not self.n_rejected):
+            text = "".join(self.parts)
+            yield file.record(
+                self.position, text, doc_id=self.id, metadata=self.metadata, sentences=self.sentences
+            )
+
+
+def read(file: InputFile) -> Iterator[Item]:
+    """A record for each `# newdoc`. A damaged sentence is rejected alone, and its document goes on."""
+    document, columns, starts_paragraph = _Document(1), [], False
+    try:
+        for position, lines in _blocks(file):
+            comments = _comments(lines)
+            if "global.columns" in comments:
+                columns = ["# global.columns = " + comments["global.columns"]]
+            if "newdoc" in comments or "newdoc id" in comments:
+                yield from document.items(file)
+                document = _Document(position, True, comments.get("newdoc id"), _metadata(comments))
+            elif not document.is_marked and document.length > UNMARKED_DOCUMENT_CHARS:
+                yield from document.items(file)
+                document = _Document(position)
+            starts_paragraph |= "newpar" in comments or "newpar id" in comments
+            if document.length > file.options.max_document_chars:
+                continue
+            try:
+                sentence = _sentence(file, columns + lines, position - len(columns))
+            except InputError as fault:
+                document.n_rejected += 1
+                yield file.reject(position, fault, doc_id=document.id, raw="".join(lines), n_records=0)
+                continue
+            if sentence and sentence.tokens:
+                text, spans = _aligned(comments.get("text", ""), sentence) or sentence.layout()
+                space_after = sentence.tokens[-1].space_after
+                document.add(text, spans, starts_paragraph=starts_paragraph, space_after=space_after)
+                starts_paragraph = False
+    except InputError:
+        document.n_rejected += 1
+        yield from document.items(file)
+        raise
+    yield from document.items(file)
+
+
+def _blocks(file: InputFile) -> Iterator[tuple[int, list[str]]]:
+    """The runs of lines between blank ones, each with its first line's number."""
+    lines: list[str] = []
+    position = length = 0
+    for line in file.lines():
+        if not line.strip():
+            if lines:
+                yield position, lines
+            lines, length = [], 0
+            continue
+        position = position if lines else file.position
+        lines.append(line)
+        length += len(line)
+        if length > _MAX_SENTENCE_CHARS:
+            raise InputError("too_large", "no blank line ends this sentence; the rest is not read")
+    if lines:
+        yield position, lines
+
+
+def _sentence(file: InputFile, lines: list[str], first_line: int) -> Sentence | None:
+    file.check("".join(lines))
+    try:
+        return next(conllu.parse(lines, file.name, first_line=first_line), None)
+    except UserError as error:
+        raise InputError("bad_sentence", str(error).removeprefix(file.name + ", ")) from error
+
+
+def _comments(lines: list[str]) -> dict[str, str]:
+    pairs = (line[1:].partition("=") for line in lines if line.startswith("#"))
+    return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+def _metadata(comments: dict[str, str]) -> dict[str, str]:
+    """The comments between `# newdoc` and the sentence's own, and those marked as metadata anywhere."""
+    metadata, is_inside = {}, False
+    for key, value in comments.items():
+        if key in ("newdoc", "newdoc id"):
+            is_inside = True
+        elif _SENTENCE_COMMENT.fullmatch(key):
+            is_inside = False
+        elif prefix := _META_PREFIX.match(key):
+            metadata[key[prefix.end() :]] = value
+        elif (is_inside or key.startswith("meta_")) and not key.startswith("global."):
+            metadata[key] = value
+    return metadata
+
+
+def _aligned(text: str, sentence: Sentence) -> tuple[str, list[Span]] | None:
+    """The sentence's own `# text` with the tokens' spans in it, unless the tokens spell something else."""
+    spans, end = [], 0
+    for token in sentence.tokens:
+        start = _SPACE.match(text, end).end()  # type: ignore[union-attr]
+        if not text.startswith(token.form, start):
+            return None
+        end = start + len(token.form)
+        spans.append((start, end))
+    return (text, spans) if end == len(text) else None

@@ -1,0 +1,161 @@
+"""JSON: an array of objects, or objects one after another, read without loading the file."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from annotator.inputs import fields
+from annotator.inputs.file import MAX_SKIPPED, InputFile
+from annotator.inputs.formats import json_lines
+from annotator.inputs.records import MAX_RAW_CHARS, InputError, Item
+
+_GAP = re.compile(r"[\s,\ufeff]*")
+_NOT_AN_OBJECT = re.compile(r'(?:"(?:[^"\\\n]++|\\.)*+"|[^{\]]){1,10000}')
+_MARK = re.compile(r'\\[^\n]|["{}]|\n[ \t]*+\{?')
+
+# Enough to see a mark whole, or to tell a syntax error from a value that the buffer's end cuts.
+_LOOKAHEAD = 256
+
+
+class _Cursor:
+    """A window on the file's text that keeps count of lines."""
+
+    def __init__(self, file: InputFile) -> None:
+        self._file, self._blocks = file, file.text()
+        self.text, self.at, self.indent = "", 0, 0
+        self.ended = False
+        self.fault: InputError | None = None
+        file.position = 1
+
+    def fill(self, size: int) -> None:
+        """Have `size` characters ahead, if the file has them."""
+        if self.ended or (length := len(self.text) - self.at) >= size:
+            return
+        parts = [self.text[self.at :]]
+        try:
+            while length < size:
+                parts.append(next(self._blocks))
+                length += len(parts[-1])
+        except StopIteration:
+            self.ended = True
+        except InputError as fault:  # Raised once the records before it are out.
+            self.ended, self.fault = True, fault
+        self.text, self.at = "".join(parts), 0
+
+    def take(self, end: int) -> str:
+        """Move on to `end`, and return what was passed."""
+        passed, self.at = self.text[self.at : end], end
+        self._file.position += passed.count("\n")
+        return passed
+
+    def next_character(self) -> str:
+        """Skip white space and commas. The result is empty at the file's end."""
+        while True:
+            self.fill(_LOOKAHEAD)
+            gap = _GAP.match(self.text, self.at)
+            if not gap or not gap[0]:
+                return self.text[self.at : self.at + 1]
+            _, newline, indent = self.take(gap.end()).rpartition("\n")
+            self.indent = len(indent) + (0 if newline else self.indent)
+
+
+def read(file: InputFile) -> Iterator[Item]:
+    """A record for each object at the top or in the array at the top."""
+    cursor, n_open_arrays = _Cursor(file), 0
+    while character := cursor.next_character():
+        position = file.position
+        if character in "[]":
+            n_open_arrays += 1 if character == "[" else -1
+            cursor.take(cursor.at + 1)
+        elif character != "{":
+            stray = _NOT_AN_OBJECT.match(cursor.text, cursor.at)
+            assert stray
+            fault = InputError("bad_json", "expected an object with named fields")
+            yield file.reject(position, fault, raw=cursor.take(stray.end()))
+        elif (decoded := _decode(cursor, file.options.max_record_chars)) is None:
+            yield _damaged(cursor, file)
+        else:
+            row, raw = decoded
+            is_alone = not n_open_arrays and not file.n_records and not cursor.next_character()
+            try:
+                file.check(raw)
+            except InputError as fault:
+                yield file.reject(position, fault, raw=raw)
+                continue
+            if is_alone and (rows := _unwrapped(row, file.options.text_field)):
+                yield from (file.record_from_fields(position, inner) for inner in rows)
+            else:
+                yield file.record_from_fields(position, row, raw)
+    if cursor.fault:
+        raise cursor.fault
+    if n_open_arrays > 0:
+        raise InputError("truncated", "the array is never closed, so the file is probably cut off")
+
+
+def _decode(cursor: _Cursor, limit: int) -> tuple[dict[str, Any], str] | None:
+    """The object ahead and its text; None if it is damaged or too long."""
+    while True:
+        try:
+            row, end = json.JSONDecoder().raw_decode(cursor.text, cursor.at)
+        except json.JSONDecodeError as error:
+            ahead = len(cursor.text) - cursor.at
+            may_go_on = error.msg.startswith("Unterminated") or error.pos > len(cursor.text) - _LOOKAHEAD
+            if cursor.ended or ahead > limit or not may_go_on:
+                return None
+            cursor.fill(min(2 * ahead, limit + 1))
+        except (ValueError, RecursionError):
+            return None
+        else:
+            return row, cursor.take(end)
+
+
+def _damaged(cursor: _Cursor, file: InputFile) -> Item:
+    """Skip an object: to its closing brace or, if that is lost, to the next line that starts like it."""
+    position, limit = file.position, file.options.max_record_chars
+    parts: list[str] = []
+    length, depth, in_string, is_over = 0, 0, False, False
+    while not is_over:
+        cursor.fill(2 * _LOOKAHEAD)
+        end = len(cursor.text) - (0 if cursor.ended else _LOOKAHEAD)
+        is_over = cursor.ended
+        for mark in _MARK.finditer(cursor.text, cursor.at):
+            if mark.start() >= end:
+                break
+            end = max(end, mark.end())
+            if mark[0] == '"':
+                in_string = not in_string
+            elif mark[0][0] == "\n":
+                in_string = False
+                if mark[0][-1] == "{" and len(mark[0]) - 2 <= cursor.indent:
+                    end, is_over = mark.start(), True
+                    break
+            if not in_string and mark[0][0] != "\\":
+                depth += (mark[0][-1] == "{") - (mark[0] == "}")
+                if not depth:
+                    end, is_over = mark.end(), True
+                    break
+        parts.append(cursor.take(end))
+        length += len(parts[-1])
+        if length > MAX_SKIPPED * limit:
+            raise InputError("too_large", "the object has no end in sight; the rest is not read")
+        if length > limit:
+            parts = [parts[0][:MAX_RAW_CHARS]]
+    if length > limit:
+        return file.reject(position, file.too_large(), raw=parts[0])
+    return json_lines.parse(file, position, "".join(parts))
+
+
+def _unwrapped(row: dict[str, Any], text_field: str) -> list[dict[str, Any]]:
+    """The records of a file like `{"name": "…", "documents": [...]}`, if it has exactly one such list."""
+
+    def has_text(value: object) -> bool:
+        names = (text_field, text_field.partition(".")[0])
+        return isinstance(value, dict) and any(fields.find(value, name) for name in names)
+
+    lists = [name for name, value in row.items() if isinstance(value, list) and any(map(has_text, value))]
+    if has_text(row) or len(lists) != 1:
+        return []
+    records = row.pop(lists[0])
+    # What the wrapper says of the whole file stays with each record, under a name that takes no id away.
+    return [{"file": row} | record if row and isinstance(record, dict) else record for record in records]
