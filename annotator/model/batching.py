@@ -1,0 +1,146 @@
+"""Between flat blocks and the padded buckets that a network takes. Training and both engines share it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from annotator.arrays import offsets_of, ranges
+from annotator.model.card import PretrainedShape, SmallShape
+from annotator.model.features import Arrays
+from annotator.text.characters import Gap
+from annotator.text.lexicon import FREE
+
+N_SUBWORD_SLOTS = 4
+"""The small encoder sees a piece's first three subwords and its last."""
+
+Shape = SmallShape | PretrainedShape
+
+
+def costs(block: Arrays, shape: Shape) -> np.ndarray:
+    """The positions that each sentence takes in the encoder."""
+    if isinstance(shape, SmallShape):
+        return np.diff(block["offsets"])
+    return np.diff(block["subword_offsets"][block["offsets"]]) + len(shape.before) + len(shape.after)
+
+
+def buckets(lengths: np.ndarray, budget: int, *, slack: float) -> Iterator[np.ndarray]:
+    """Groups of sentences whose padded size is within `budget`; a sentence above it stands alone.
+
+    The longest in a group is at most `1 + slack` times the shortest.
+    """
+    order = np.argsort(lengths, kind="stable")
+    ordered = lengths[order]
+    start = 0
+    while start < len(order):
+        alike = ordered[start : np.searchsorted(ordered, ordered[start] * (1 + slack), "right")][:budget]
+        size = max(1, int(np.count_nonzero(alike * np.arange(1, len(alike) + 1) <= budget)))
+        yield order[start : start + size]
+        start += size
+
+
+def positions(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sentences' pieces as indices [sentence, position], and which of those are not padding."""
+    starts = offsets[sentences]
+    lengths = offsets[sentences + 1] - starts
+    steps = np.arange(lengths.max())
+    mask = steps < lengths[:, None]
+    return starts[:, None] + steps * mask, mask
+
+
+def collate(block: Arrays, sentences: np.ndarray, shape: Shape) -> Arrays:
+    """The network's inputs. Their first two axes are sentence and position, unless `_windows` says otherwise."""
+    index, mask = positions(block["offsets"], sentences)
+    signatures = block["signature"][index]
+    joined = (block["gap"][index] == Gap.NONE) & mask
+    joined[:, 0] = False
+    spacing = np.stack([joined, np.roll(joined, -1, axis=1)], axis=2)
+    given = block["given_segment"][index]
+    # Only a piece written together with the one before may continue a segment, unless that is given.
+    segment = np.where((given == FREE) & ~joined, 1, given)
+    segment[:, 0] = 1
+    candidates = block["candidates"][signatures]
+    inputs = {
+        "mask": mask,
+        "segment": segment.astype(np.int64),
+        "flags": np.concatenate([block["flags"][signatures], spacing], axis=2),
+        "candidates": candidates[:, :, 0].astype(np.int64),
+        "offers": candidates[:, :, 1].astype(np.int64),
+    }
+    firsts = block["subword_offsets"][index]
+    counts = block["subword_offsets"][index + 1] - firsts
+    if isinstance(shape, PretrainedShape):
+        return inputs | _windows(block["subwords"], firsts, counts * mask, shape)
+    slots = np.minimum(np.array([*range(N_SUBWORD_SLOTS - 1), 1 << 20]), counts[..., None] - 1)
+    return inputs | {
+        "lexical": block["lexical"][index].astype(np.int64),
+        "subwords": block["subwords"][firsts[..., None] + slots].astype(np.int64),
+    }
+
+
+def _windows(subwords: np.ndarray, firsts: np.ndarray, counts: np.ndarray, shape: PretrainedShape) -> Arrays:
+    """Windows over each sentence's subwords, overlapping by half where one is not enough.
+
+    `subwords`, `subword_mask` and `subword_piece` (an index into the flattened pieces) are [window, place].
+    `piece_subword` [sentence, position] is the flat place of a piece's first subword, in the window
+    where it is most central.
+    """
+    n_before = len(shape.before)
+    room = shape.window - n_before - len(shape.after)
+    stride = max(1, room // 2)
+    lengths = counts.sum(1)
+    n_windows = 1 + -(-np.maximum(lengths - room, 0) // stride)
+    sentence = np.repeat(np.arange(len(lengths)), n_windows)
+    starts = ranges(np.zeros_like(n_windows), n_windows) * stride
+    sizes = np.minimum(lengths[sentence] - starts, room)
+    width = int(sizes.max()) + shape.window - room
+
+    places = np.arange(width) - n_before
+    is_text = (places >= 0) & (places < sizes[:, None])
+    within = (starts[:, None] + places) * is_text
+    ids = np.where(is_text, subwords[firsts[sentence, :1] + within], shape.padding).astype(np.int64)
+    ids[:, :n_before] = shape.before
+    for step, special in enumerate(shape.after):
+        ids[np.arange(len(ids)), n_before + sizes + step] = special
+    owners = np.repeat(np.arange(counts.size), counts.ravel())
+
+    first = (firsts - firsts[:, :1]) * (counts > 0)
+    window = ((first - (room - stride) // 2) // stride).clip(0, n_windows[:, None] - 1)
+    return {
+        "subwords": ids,
+        "subword_mask": places < (sizes + len(shape.after))[:, None],
+        "subword_piece": np.where(is_text, owners[offsets_of(lengths)[sentence, None] + within], counts.size),
+        "piece_subword": (offsets_of(n_windows)[:-1, None] + window) * width
+        + n_before
+        + first
+        - window * stride,
+    }
+
+
+def is_matrix(output: str) -> bool:
+    """Whether an output has a square of scores for each sentence, rather than a row for each piece."""
+    return output.endswith("arcs")
+
+
+class Collector:
+    """Gathers the buckets' outputs into flat arrays in the block's order."""
+
+    def __init__(self, offsets: np.ndarray) -> None:
+        self._offsets = offsets
+        self._matrix_offsets = offsets_of(np.diff(offsets) ** 2)
+        self.arrays: Arrays = {}
+
+    def add(self, sentences: np.ndarray, outputs: Arrays) -> None:
+        index, mask = positions(self._offsets, sentences)
+        pairs = mask[:, :, None] & mask[:, None, :]
+        rows = index[mask]
+        cells = ranges(self._matrix_offsets[sentences], mask.sum(1) ** 2)
+        for name, padded in outputs.items():
+            values, places, offsets = (
+                (padded[pairs], cells, self._matrix_offsets)
+                if is_matrix(name)
+                else (padded[mask], rows, self._offsets)
+            )
+            if name not in self.arrays:
+                dtype = np.int32 if values.dtype == np.int64 else values.dtype
+                self.arrays[name] = np.empty((offsets[-1], *values.shape[1:]), dtype)
+            self.arrays[name][places] = values

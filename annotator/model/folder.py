@@ -1,0 +1,78 @@
+"""A model on disk."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from annotator.errors import UserError
+from annotator.model.card import FORMAT_VERSION, Card
+from annotator.model.vocabulary import Vocabulary
+from annotator.settings import validate
+from annotator.text.dictionary import dictionary_id
+
+SHIPPED = Path(__file__).parent.parent / "models"
+
+CARD = "card.json"
+VOCABULARY = "vocabulary.json"
+WEIGHTS = "weights.safetensors"
+GRAPH = "network.onnx"
+TOKENIZER = "tokenizer.json"
+SPLITTER = "splitter.safetensors"
+FILES = (CARD, VOCABULARY, WEIGHTS, GRAPH, TOKENIZER, SPLITTER)
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    card: Card
+
+    @classmethod
+    def find(cls, model: str | PathLike[str]) -> "ModelFolder":
+        """A shipped model by its name, or any model by its path. Its files are checked against the card."""
+        shipped = sorted(card.parent.name for card in SHIPPED.glob(f"*/{CARD}"))
+        path = SHIPPED / model if model in shipped else Path(model).expanduser().resolve()
+        if not (path / CARD).is_file():
+            raise UserError(
+                f"unknown model {str(model)!r}: give one of {', '.join(shipped)}, or a folder with a {CARD}"
+            )
+        try:
+            content = dict(json.loads((path / CARD).read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise UserError(f"{path / CARD} is damaged: {error}") from error
+        if content.get("format_version") != FORMAT_VERSION:
+            raise UserError(
+                f"{path} has model format {content.get('format_version')}, and this release reads format "
+                f"{FORMAT_VERSION}: upgrade annotator"
+            )
+        folder = cls(path, validate(Card, content, path / CARD))
+        for name in FILES[1:]:
+            expected = folder.card.files.get(name)
+            if name in (VOCABULARY, WEIGHTS, GRAPH) or expected:
+                if not (path / name).is_file():
+                    raise UserError(f"the model in {path} lacks {name}")
+                if checksum(path / name) != expected:
+                    raise UserError(f"{path / name} is damaged or belongs to another model: copy it again")
+        return folder
+
+    @cached_property
+    def hash(self) -> str:
+        """Identifies all that decides the annotation. Renaming or describing a model does not change it."""
+        deciding = self.card.model_dump(include={"layers", "dictionary", "files"})
+        return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.model_validate_json((self.path / VOCABULARY).read_bytes())
+
+    @property
+    def dictionary_id(self) -> str:
+        """The dictionary that annotation would use here, or an empty string."""
+        return dictionary_id() if self.card.dictionary else ""
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

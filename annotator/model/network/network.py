@@ -1,0 +1,111 @@
+"""One encoder with a head for each of a model's layers."""
+
+import torch
+from torch import Tensor, nn
+
+from annotator.model.card import Card, SmallShape
+from annotator.model.network.heads import ArcClassifier, ArcScorer, Classifier, TagAwareClassifier, Tagger
+from annotator.model.network.parts import Dropout
+from annotator.model.network.small import SmallEncoder
+from annotator.model.vocabulary import FEATURE_PREFIX, Vocabulary
+from annotator.text.lexicon import FREE
+
+Tensors = dict[str, Tensor]
+
+N_ENTITY_CANDIDATES = 6
+"""Viterbi chooses among this many of a piece's best entity labels, and O."""
+
+# Each dependency layer's arc scores, and the heads that classify its arcs.
+ARC_LAYERS = {"arcs": ("relation", "attachment"), "ud_arcs": ("ud_relation",)}
+TAG_AWARE = ("lemma", "universal")
+
+
+class Network(nn.Module):
+    def __init__(self, card: Card, vocabulary: Vocabulary, dropout: float = 0.0) -> None:
+        super().__init__()
+        n_flags = len(vocabulary.flags) + 2  # and the spacing on both sides
+        if isinstance(card.encoder, SmallShape):
+            self.encoder: nn.Module = SmallEncoder(card.encoder, vocabulary, n_flags, dropout)
+        else:
+            from annotator.model.network.pretrained import PretrainedEncoder  # transformers is slow to import
+
+            self.encoder = PretrainedEncoder(card.encoder, n_flags)
+        self.dropout = Dropout(dropout)
+        self.n_tags = len(vocabulary.labels.get("tag", []))
+        self.heads = nn.ModuleDict(_heads(vocabulary, self.encoder.width, card.head_width, dropout))  # type: ignore[arg-type]
+
+    def encode(self, inputs: Tensors) -> Tensor:
+        return self.dropout(self.encoder(inputs))
+
+    def forward(self, inputs: Tensors) -> Tensors:
+        """The choices for a bucket. Labels are chosen here, so that only ids and arc scores leave a GPU."""
+        states = self.encode(inputs)
+        heads = self.heads
+        begins = inputs["segment"] != 0
+        if "segment" in heads:
+            begins = begins & (
+                (inputs["segment"] != FREE) | (heads["segment"](states, None)["segment"].argmax(-1) == 1)
+            )
+        outputs = {"begins": begins}
+        logits: Tensors = {}
+
+        tags = torch.zeros_like(inputs["segment"])
+        if "tag" in heads:
+            probabilities = heads["tag"](states, None, inputs["candidates"], inputs["offers"]).softmax(-1)
+            outputs["tag_confidence"], tags = probabilities.max(-1)
+            outputs["tag"] = tags
+        for name in TAG_AWARE:
+            if name in heads:
+                logits |= heads[name](states, None, tags)
+        for name, classifiers in ARC_LAYERS.items():
+            if name in heads:
+                outputs[name] = heads[name](states, None, begins & inputs["mask"])
+                likeliest = outputs[name].argmax(-1)
+                for classifier in classifiers:
+                    if classifier in heads:
+                        logits |= heads[classifier](states, None, likeliest)
+        if "spine" in heads:
+            logits |= heads["spine"](states, None)
+        if "ne" in heads:
+            scores = heads["ne"](states, None)["ne"]
+            best, ids = scores.topk(min(N_ENTITY_CANDIDATES, scores.shape[-1]), -1)
+            # Label 0 is O, which may follow anything, so some path is always valid.
+            outputs["ne_scores"] = torch.cat([best, scores[..., :1]], -1)
+            outputs["ne_ids"] = torch.cat([ids, torch.zeros_like(ids[..., :1])], -1)
+
+        choices = {name: scores.argmax(-1) for name, scores in logits.items()}
+        features = [choices.pop(name) for name in logits if name.startswith(FEATURE_PREFIX)]
+        if features:
+            outputs["feats"] = torch.stack(features, -1)
+        return outputs | choices
+
+
+def _heads(vocabulary: Vocabulary, n_inputs: int, width: int, dropout: float) -> dict[str, nn.Module]:
+    """A head for each group of outputs that the vocabulary has labels for."""
+
+    def sizes(*outputs: str) -> dict[str, int]:
+        return {name: len(vocabulary.labels[name]) for name in outputs if name in vocabulary.labels}
+
+    n_tags = sizes("tag").get("tag", 0)
+    narrow = width * 3 // 4
+    heads: dict[str, nn.Module] = {}
+    if n_tags:
+        heads["tag"] = Tagger(n_inputs, width * 3 // 2, n_tags, dropout)
+    for name, head_width in [("segment", width // 4), ("spine", narrow), ("ne", width)]:
+        if sizes(name):
+            heads[name] = Classifier(n_inputs, head_width, sizes(name), dropout)
+    for name, outputs in [
+        ("lemma", sizes("rule", "case")),
+        ("universal", sizes("upos", *vocabulary.feature_outputs)),
+    ]:
+        if outputs:
+            heads[name] = TagAwareClassifier(n_inputs, narrow, outputs, n_tags, dropout)
+    for name, (relation, *_) in ARC_LAYERS.items():
+        if sizes(relation):
+            heads[name] = ArcScorer(n_inputs, width, dropout)
+            heads[relation] = ArcClassifier(n_inputs, width, sizes(relation), dropout)
+    if sizes("attach_to"):
+        heads["attachment"] = ArcClassifier(
+            n_inputs, width // 2, sizes("attach_to", "attach_height"), dropout
+        )
+    return heads

@@ -1,0 +1,39 @@
+"""The network on a CPU: ONNX Runtime over the stored int8 weights."""
+
+import numpy as np
+import onnxruntime
+
+from annotator.model.batching import Collector, buckets, collate, costs
+from annotator.model.engine import LocalEngine
+from annotator.model.features import Arrays
+from annotator.model.folder import GRAPH, ModelFolder
+
+# Small enough for a layer's activations to stay in the processor's cache.
+TOKEN_BUDGET = 512
+
+
+class OnnxEngine(LocalEngine):
+    def __init__(self, folder: ModelFolder, threads: int = 1) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # Nearly every bucket has a new shape.
+        options.log_severity_level = 3
+        onnxruntime.disable_telemetry_events()
+        self._session = onnxruntime.InferenceSession(
+            folder.path / GRAPH, options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = [item.name for item in self._session.get_inputs()]
+        self._outputs = [item.name for item in self._session.get_outputs()]
+        self._shape = folder.card.encoder
+
+    def run(self, batch: Arrays) -> Arrays:
+        collector = Collector(batch["offsets"])
+        # No slack, so no padding: a sentence's sums, and so its labels, are the same in any company.
+        for sentences in buckets(costs(batch, self._shape), TOKEN_BUDGET, slack=0):
+            inputs = collate(batch, sentences, self._shape)
+            results = self._session.run(
+                None, {name: np.ascontiguousarray(inputs[name]) for name in self._inputs}
+            )
+            collector.add(sentences, dict(zip(self._outputs, results, strict=True)))
+        return collector.arrays

@@ -1,0 +1,26 @@
+"""The inventories that give a network's inputs and outputs their numbers."""
+
+from pydantic import Field
+
+from annotator.settings import Settings
+
+FEATURE_PREFIX = "feats."
+"""Each morphological feature is an output of its own, such as `feats.Case`."""
+NO_VALUE = "_"
+ROOT_RELATION = "root"
+
+
+class Vocabulary(Settings):
+    """The content of `vocabulary.json`."""
+
+    features: list[str]
+    """Words, lemmas, affixes and shapes, commonest first. Number 0 stands for all others."""
+    flags: list[str]
+    """What the dictionary may say of a piece."""
+    n_subwords: int = 0
+    labels: dict[str, list[str]] = Field(default_factory=dict)
+    """Each classifier's labels."""
+
+    @property
+    def feature_outputs(self) -> list[str]:
+        return [name for name in self.labels if name.startswith(FEATURE_PREFIX)]

@@ -1,0 +1,25 @@
+"""How the old NKJP tagset relates to the current one, Morfeusz 2's."""
+
+import re
+from functools import lru_cache
+
+_RENAMED_CLASSES = {"qub": "part", "burk": "frag", "xxx": "ign", "numcol": "num"}
+_RENAMED_GENDERS = {"n1": "n", "n2": "n", "p": "n", "p1": "m1", "p2": "n", "p3": "n"}
+
+
+def modernise(tag: str) -> str:
+    """An old tag in current names. It may still lack a last value that the old tagset did not mark."""
+    word_class, *values = tag.split(":")
+    values = [_RENAMED_GENDERS.get(value, value) for value in values] + ["col"] * (word_class == "numcol")
+    return ":".join([_RENAMED_CLASSES.get(word_class, word_class), *values])
+
+
+@lru_cache(maxsize=1 << 12)
+def pattern(old: str) -> re.Pattern[str]:
+    """Matches the current tags that an old one may stand for: it lacks collectivity, and the case of `adjp`."""
+    return re.compile(re.escape(modernise(old)) + ("(:dat|:gen)?" if old == "adjp" else "(:col|:ncol|:pt)?"))
+
+
+def fits(old: str, current: str) -> bool:
+    """Whether a tag of the old tagset may stand for a current one."""
+    return bool(pattern(old).fullmatch(current))

@@ -1,0 +1,91 @@
+"""From a job's corpora to aligned, labelled datasets."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotator.errors import UserError
+from annotator.model.card import Layer, Source
+from annotator.text.lexicon import Lexicon
+from annotator.training.aligned import Aligned, align
+from annotator.training.corpora import Dataset, read_dataset
+from annotator.training.display import Display
+from annotator.training.job import Corpus, TrainingJob
+from annotator.training.labels import Labels, labels_of
+from annotator.training.teacher import Teacher
+
+
+@dataclass
+class Data:
+    train: list[tuple[Aligned, Labels]]
+    dev: list[tuple[Aligned, Labels]]
+    layers: set[Layer]
+    sources: list[Source]
+
+
+def load_data(
+    job: TrainingJob, lexicon: Lexicon, work: Path, device: str, threads: int, display: Display
+) -> Data:
+    dev = [read_dataset(item, item.dev, item.ud_dev, job.layers) for item in job.corpora if item.dev]
+    held_out = {
+        _key(sentence.layout()[0])
+        for dataset in dev
+        for sentence in dataset.sentences
+        if len(sentence.tokens) > 3
+    }
+    data = Data([], [], set(), [])
+    for corpus in job.corpora:
+        teacher = Teacher(corpus.teacher, work, job.layers, device, threads) if corpus.teacher else None
+        if teacher:
+            display.say(f"{corpus.name}: taking labels from {teacher.folder.card.name}")
+        dataset, credit = _training_set(corpus, teacher, job.layers)
+        n_read = len(dataset.sentences)
+        dataset.sentences = [item for item in dataset.sentences if _key(item.layout()[0]) not in held_out]
+        aligned = align(dataset, lexicon)
+        if not aligned.sentences:
+            raise UserError(f"corpus {corpus.name} has no usable sentence that is not also in the dev data")
+        layers = sorted(dataset.layers)
+        left_out = {
+            "also in the dev data": n_read - len(dataset.sentences),
+            "too long or unreadable": aligned.n_skipped,
+        }
+        display.say(
+            f"{corpus.name}: {len(aligned.sentences):,} sentences, {len(aligned.tokens):,} segments; {', '.join(layers)}"
+            + "".join(f"; left out {count:,} {reason}" for reason, count in left_out.items() if count)
+        )
+        data.train.append((aligned, labels_of(aligned, lexicon)))
+        data.layers |= dataset.layers
+        data.sources.append(
+            Source(name=corpus.name, credit=credit, layers=layers, n_segments=len(aligned.tokens))
+        )
+    data.dev = [
+        (aligned, labels_of(aligned, lexicon)) for aligned in (align(dataset, lexicon) for dataset in dev)
+    ]
+
+    for layer in sorted(set(job.layers or []) - data.layers):
+        raise UserError(f"no corpus has the {layer} layer")
+    if "spines" in data.layers and "dependencies" not in data.layers:
+        raise UserError("the spines layer needs the dependencies layer")
+    if data.layers <= {"sentences"}:
+        raise UserError("there is nothing for the network to learn: add a layer other than sentences")
+    return data
+
+
+def _training_set(corpus: Corpus, teacher: Teacher | None, wanted: list[Layer] | None) -> tuple[Dataset, str]:
+    if corpus.train:
+        dataset = read_dataset(corpus, corpus.train, corpus.ud_train, wanted)
+        taught = teacher.complete(dataset) if teacher else set()
+    else:
+        assert teacher
+        dataset = teacher.label_text(corpus)
+        taught = dataset.layers
+    note = (
+        f"Model-labelled by {teacher.folder.card.name}: {', '.join(sorted(taught))}."
+        if teacher and taught
+        else ""
+    )
+    return dataset, f"{corpus.credit} {note}".strip()
+
+
+def _key(text: str) -> str:
+    """Sentences are the same whatever their spacing and segments."""
+    return "".join(text.split())

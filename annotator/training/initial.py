@@ -1,0 +1,170 @@
+"""The model that training starts from: its card, vocabulary, tokenizer and first weights."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from annotator.model import features
+from annotator.model.card import LAYERS, Card, SmallShape, Source
+from annotator.model.features import Featuriser
+from annotator.model.folder import TOKENIZER, ModelFolder
+from annotator.model.network.heads import Classifier, TagAwareClassifier
+from annotator.model.network.network import Network
+from annotator.model.network.small import SmallEncoder
+from annotator.model.network.storage import load_network
+from annotator.model.splitter import N_FEATURES
+from annotator.model.vocabulary import Vocabulary
+from annotator.text.dictionary import dictionary_id
+from annotator.text.lexicon import Lexicon
+from annotator.training import texts
+from annotator.training.data import Data
+from annotator.training.job import PretrainedEncoder, TrainingJob
+from annotator.training.labels import inventories
+from annotator.training.vectors import word_vectors
+
+RAW_TEXT_WEIGHT = 0.25
+"""What an occurrence in unlabelled text counts for, beside one in a training sentence."""
+VECTOR_SCALE = 0.25
+
+
+@dataclass
+class Model:
+    card: Card
+    vocabulary: Vocabulary
+    tokenizer: Tokenizer | None
+    network: Network
+
+
+def new_model(job: TrainingJob, data: Data, lexicon: Lexicon) -> Model:
+    labelled = np.concatenate([aligned.pieces.entry for aligned, _ in data.train])
+    raw = texts.running_entries(job.raw_text, lexicon)
+    n_entries = len(lexicon.entries)
+    counts = np.bincount(labelled, minlength=n_entries) + RAW_TEXT_WEIGHT * np.bincount(
+        raw, minlength=n_entries
+    )
+    encoder = job.encoder
+    is_pretrained = isinstance(encoder, PretrainedEncoder)
+    vocabulary = _vocabulary(
+        lexicon, counts, N_FEATURES if isinstance(encoder, PretrainedEncoder) else encoder.n_features
+    )
+    vocabulary.labels = inventories(data.train, data.layers, {}, job.min_rule_count)
+    sources = (
+        [Source(name="Unlabelled text", credit=job.raw_text_credit, n_segments=len(raw))] if len(raw) else []
+    )
+
+    pretrained = None
+    if origin := encoder.name if isinstance(encoder, PretrainedEncoder) else encoder.subwords_from:
+        from annotator.training import subwords  # transformers is slow to import
+
+        forms: Counter[str] = Counter()
+        for entry, count in zip(lexicon.entries, counts.tolist(), strict=True):
+            forms[entry.form] += count
+        if isinstance(encoder, PretrainedEncoder):
+            pretrained = subwords.load_pretrained(encoder, forms)
+        else:
+            donor = PretrainedEncoder(kind="pretrained", name=origin, n_subwords=encoder.n_subwords)
+            pretrained = subwords.load_pretrained(donor, forms)
+        vocabulary.n_subwords = pretrained.tokenizer.get_vocab_size()
+        sources.append(
+            Source(name=origin, credit="Pretrained encoder" if is_pretrained else "Subword embeddings")
+        )
+
+    card = _card(
+        job,
+        data,
+        sources,
+        dictionary=dictionary_id() if job.dictionary else None,
+        encoder=pretrained.shape
+        if pretrained and is_pretrained
+        else encoder.model_dump(include=set(SmallShape.model_fields)),
+        head_width=job.head_width,
+    )
+    torch.manual_seed(job.seed)
+    network = Network(card, vocabulary, job.dropout)
+    if isinstance(small := network.encoder, SmallEncoder):
+        if pretrained:
+            reduced = subwords.reduced_embeddings(pretrained, small.subwords.embedding_dim)
+            small.subwords.weight.data = 2 * VECTOR_SCALE * reduced[: vocabulary.n_subwords]
+        if len(raw):
+            lexical = Featuriser(lexicon, vocabulary, None).lexical()
+            vectors = word_vectors(lexical, np.concatenate([raw, labelled]), *small.lexical.weight.shape)
+            small.lexical.weight.data = torch.where(
+                vectors == 0, small.lexical.weight.data, VECTOR_SCALE * vectors
+            )
+    elif pretrained:
+        state = {
+            name: item
+            for name, item in pretrained.model.state_dict().items()
+            if not name.startswith("pooler.")
+        }
+        network.encoder.get_submodule("transformer").load_state_dict(state)
+    return Model(card, vocabulary, pretrained.tokenizer if pretrained else None, network)
+
+
+def continued_model(job: TrainingJob, data: Data, folder: ModelFolder) -> Model:
+    """An existing model with the job's layers. New labels and new heads start from nothing."""
+    old = folder.card
+    labels = inventories(data.train, data.layers, folder.vocabulary.labels, job.min_rule_count)
+    vocabulary = folder.vocabulary.model_copy(update={"labels": labels})
+    names = {source.name for source in data.sources}
+    card = _card(
+        job,
+        data,
+        [source for source in old.sources if source.name not in names],
+        dictionary=old.dictionary and dictionary_id(),
+        encoder=old.encoder,
+        head_width=old.head_width,
+        n_trained_segments=old.n_trained_segments,
+    )
+    torch.manual_seed(job.seed)
+    network = Network(card, vocabulary, job.dropout)
+    _copy_weights(load_network(folder), network)
+    tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER)) if TOKENIZER in old.files else None
+    return Model(card, vocabulary, tokenizer, network)
+
+
+def _card(job: TrainingJob, data: Data, sources: list[Source], **settings: object) -> Card:
+    described = job.model_dump(include={"name", "description", "licence", "precision", "seed"})
+    layers = [layer for layer in LAYERS if layer in data.layers]
+    return Card.model_validate(described | settings | {"layers": layers, "sources": data.sources + sources})
+
+
+def _vocabulary(lexicon: Lexicon, counts: np.ndarray, n_features: int) -> Vocabulary:
+    lexical: Counter[str] = Counter()
+    signatures: Counter[features.Signature] = Counter()
+    for entry, count in zip(lexicon.entries, counts.tolist(), strict=True):
+        signatures[features.signature(entry)] += count
+        for name in features.lexical_features(entry):
+            lexical[name] += count
+    flags: Counter[str] = Counter()
+    for signature, count in signatures.items():
+        flags.update(dict.fromkeys(features.flags_of(signature), count))
+    del lexical[""]
+    # A word seen once stays unknown, which is how the network learns what to do with unknown words.
+    common = [name for name, count in lexical.most_common(n_features - 1) if count >= 2]
+    return Vocabulary(
+        features=["", *common], flags=sorted(flag for flag, count in flags.items() if count >= 10)
+    )
+
+
+@torch.no_grad()
+def _copy_weights(source: Network, target: Network) -> None:
+    """Inventories only grow at their ends, so an old label keeps its row within its output."""
+    old = source.state_dict()
+    for name, tensor in target.state_dict().items():
+        if name not in old:
+            continue
+        owner_name = name.rsplit(".", 2)[0]
+        owner = target.get_submodule(owner_name)
+        if isinstance(owner, Classifier) and name.split(".")[-2] == "output":
+            old_sizes = source.get_submodule(owner_name).sizes
+            old_rows = dict(zip(old_sizes, old[name].split(list(old_sizes.values())), strict=True))  # type: ignore[call-overload, operator, union-attr]
+            for output, rows in zip(owner.sizes, tensor.split(list(owner.sizes.values())), strict=True):
+                if output in old_rows:
+                    rows[: len(old_rows[output])] = old_rows[output]
+        else:
+            n_rows = min(len(tensor), len(old[name])) - isinstance(owner, TagAwareClassifier)
+            tensor[:n_rows] = old[name][:n_rows]

@@ -1,0 +1,155 @@
+"""The training job file."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from annotator.errors import UserError
+from annotator.model.card import Layer, SmallShape
+from annotator.settings import Settings, read_yaml, validate
+
+
+class Corpus(Settings):
+    """A source of labelled sentences: a gold file, raw text with a teacher, or a gold file with a teacher."""
+
+    name: str
+    credit: str = ""
+    """Who labelled it, and its licence. It goes into the model's card."""
+    train: Path | None = None
+    """CoNLL-U or CoNLL-U Plus, plain or compressed."""
+    dev: Path | None = None
+    ud_train: Path | None = None
+    """The very sentences of `train`, with Universal Dependencies trees."""
+    ud_dev: Path | None = None
+    text: list[Path] = Field(default_factory=list)
+    """Raw text in place of `train`, in any input format, for the teacher to label."""
+    teacher: str | None = None
+    """A model that labels `text`, or supplies the layers that `train` lacks."""
+    max_characters: int | None = Field(None, gt=0)
+    """Takes an even sample of this size from `text`."""
+    layers: list[Layer] | None = None
+    """The gold layers to learn from. By default, all that the corpus has."""
+    scheme: Literal["pdb", "ud"] | None = None
+    """The layer that HEAD and DEPREL hold. By default the relations decide."""
+    tagset: Literal["current", "old"] = "current"
+    """`old` is NKJP's tagset, which is mapped to the current one."""
+    derive_spines: bool = False
+    """Derive spines by the rules for Polish from the PDB-scheme trees."""
+    relations: dict[str, re.Pattern[str]] = Field(default_factory=dict)
+    """Maps a relation of this corpus to a regular expression for those of the model that it may stand for."""
+    doubtful_arcs: re.Pattern[str] | None = None
+    """Where this matches a token's `TAG RELATION`, the PDB-scheme arcs into it and into its head are left out."""
+    own_conventions: list[Layer] = Field(default_factory=list)
+    """Layers labelled in other conventions than the model's. They add no label, and train an adapter of their own."""
+    repeat: float = Field(1.0, gt=0)
+    """Passes over the corpus in an epoch. It may be a fraction."""
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> "Corpus":
+        if bool(self.train) == bool(self.text):
+            raise ValueError("give either train or text")
+        if self.text and not self.teacher:
+            raise ValueError("text needs a teacher")
+        return self
+
+    def files(self) -> list[Path]:
+        return [path for path in (self.train, self.dev, self.ud_train, self.ud_dev, *self.text) if path]
+
+
+class SmallEncoder(SmallShape):
+    """The small encoder, trained from nothing."""
+
+    subwords_from: str | None = None
+    """A Hugging Face model whose tokenizer and embeddings give the subword view its start."""
+    n_subwords: int | None = Field(None, gt=0)
+    """Cuts that vocabulary to the subwords commonest in the job's text."""
+    n_features: int = Field(40_000, gt=1)
+    """The most words, lemmas and affixes with a vector of their own."""
+
+
+class PretrainedEncoder(Settings):
+    """A Hugging Face encoder, fine-tuned."""
+
+    kind: Literal["pretrained"]
+    name: str
+    """Its name on the hub, or its folder."""
+    n_subwords: int | None = Field(None, gt=0)
+    """Cuts the vocabulary to the subwords commonest in the job's text. Needs a Unigram tokenizer."""
+    config: dict[str, Any] = Field(default_factory=dict)
+    """Changes to its `transformers` configuration, such as dropout rates."""
+    window: int | None = Field(None, ge=8)
+    """Subwords seen at once. By default the encoder's own limit, or 512 if that is less."""
+
+
+class TrainingJob(Settings):
+    """What `annotator train` reads. `${name}` in any value stands for an entry of `parameters`."""
+
+    parameters: dict[str, str] = Field(default_factory=dict)
+    """Defaults, which `--set name=value` overrides."""
+    name: str
+    description: str = ""
+    licence: str = ""
+    output: Path
+    """The model folder. Checkpoints go beside it, in a folder whose name ends in `.training`."""
+    corpora: list[Corpus] = Field(min_length=1)
+    layers: list[Layer] | None = None
+    """By default, all that the corpora have."""
+    weights: dict[Layer, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
+    """A factor on each layer's loss. The default is 1."""
+    dictionary: bool = True
+    """Whether to use Morfeusz. Turn it off for languages other than Polish."""
+    encoder: Annotated[SmallEncoder | PretrainedEncoder, Field(discriminator="kind")] = SmallEncoder()
+    start_from: str | None = None
+    """A model to fine-tune. Its encoder, dictionary and head width replace this job's."""
+    raw_text: list[Path] = Field(default_factory=list)
+    """Unlabelled text, from which come the subword vocabulary and the small encoder's first word vectors."""
+    raw_text_credit: str = ""
+    head_width: int = Field(128, ge=8)
+    min_rule_count: int = Field(3, ge=1)
+    """Rarer lemma rules are left to the dictionary."""
+    precision: Literal["int8", "float32"] = "int8"
+    seed: int = Field(0, ge=0)
+    epochs: int = Field(20, gt=0)
+    patience: int = Field(4, gt=0)
+    """Training stops after this many epochs with no gain in mean dev accuracy."""
+    batch_size: int = Field(1500, gt=0)
+    """Positions in a step: pieces for the small encoder, subwords for a pretrained one."""
+    learning_rate: float = Field(2e-3, gt=0)
+    pretrained_learning_rate: float = Field(5e-5, gt=0)
+    """For the weights of a pretrained encoder."""
+    decay_share: float = Field(0.5, gt=0, le=1)
+    """The last part of training, in which the learning rate falls to nothing."""
+    dropout: float = Field(0.15, ge=0, lt=1)
+    device: str = "auto"
+    """`cpu`, `cuda`, `cuda:N`, or `auto` for a GPU if there is one."""
+    threads: int | None = Field(None, gt=0)
+
+
+def read_job(path: Path, overrides: dict[str, str]) -> TrainingJob:
+    """The job in a file. An override replaces a parameter or, failing that, a top-level setting."""
+    content = read_yaml(path)
+    declared = content.get("parameters") or {}
+    if not isinstance(declared, dict):
+        raise UserError(f"{path}: parameters must be 'name: value' lines")
+    parameters = {str(name): overrides.get(name, str(value)) for name, value in declared.items()}
+    content |= {name: value for name, value in overrides.items() if name not in parameters}
+
+    def parameter(match: re.Match[str]) -> str:
+        if match[1] not in parameters:
+            raise UserError(f"{path}: {match[0]} is not among the parameters")
+        return parameters[match[1]]
+
+    def fill(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: fill(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [fill(item) for item in value]
+        return re.sub(r"\$\{(\w+)\}", parameter, value) if isinstance(value, str) else value
+
+    job = validate(TrainingJob, fill(content) | {"parameters": parameters}, path)
+    for file in [*job.raw_text, *(file for corpus in job.corpora for file in corpus.files())]:
+        if not file.exists():
+            raise UserError(f"{path}: {file} does not exist")
+    return job

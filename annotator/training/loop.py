@@ -1,0 +1,145 @@
+"""The training loop: steps, dev accuracy, early stopping and checkpoints."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from statistics import fmean
+from time import monotonic
+
+import numpy as np
+import torch
+
+from annotator.errors import UserError
+from annotator.model.batching import Shape
+from annotator.training.display import Display
+from annotator.training.examples import Examples
+from annotator.training.job import TrainingJob
+from annotator.training.objective import Objective
+from annotator.training.optimiser import make_optimisers, rate_factor
+
+CHECKPOINT_SECONDS = 180
+
+
+@dataclass
+class State:
+    """How far training has come."""
+
+    epoch: int = 0
+    batch: int = 0
+    step: int = 0
+    n_segments: int = 0
+    best_epoch: int = 0
+    best_accuracy: dict[str, float] = field(default_factory=dict)
+
+
+class Trainer:
+    def __init__(
+        self, job: TrainingJob, objective: Objective, shape: Shape, device: torch.device, checkpoint: Path
+    ) -> None:
+        self.job, self.shape, self.device, self.checkpoint = job, shape, device, checkpoint
+        self.objective = objective.to(device)
+        self.dtype = torch.bfloat16 if _has_bfloat16(device) else torch.float32
+        self.optimisers = make_optimisers(objective, job, self.dtype)
+        self.state = State()
+        self.best_weights: dict[str, torch.Tensor] = {}
+
+    def fit(self, train: Examples, dev: Examples | None, repeats: list[float], display: Display) -> None:
+        """Trains on from any checkpoint, and leaves the objective with the best epoch's weights."""
+        if self.checkpoint.exists():
+            self._load()
+            display.say(f"Resuming in epoch {self.state.epoch + 1}, after step {self.state.step}.")
+        job, state = self.job, self.state
+        saved_at = monotonic()
+        while state.epoch < job.epochs and state.epoch - state.best_epoch < job.patience:
+            batches = train.epoch(self.shape, job.batch_size, repeats, job.seed, state.epoch)
+            self.objective.train()
+            while state.batch < len(batches):
+                progress = (state.epoch + state.batch / len(batches)) / job.epochs
+                factor = rate_factor(state.step, progress, job, len(batches) * job.epochs)
+                loss = self._step(train, batches[state.batch], factor)
+                display.advance(progress, state.epoch + 1, state.n_segments, loss)
+                if monotonic() - saved_at > CHECKPOINT_SECONDS:
+                    self._save()
+                    saved_at = monotonic()
+            state.epoch, state.batch = state.epoch + 1, 0
+            self._end_epoch(dev, display)
+            self._save()
+        self.objective.load_state_dict(self.best_weights)
+
+    def _step(self, train: Examples, sentences: np.ndarray, factor: float) -> float:
+        batch = train.batch(sentences, self.shape)
+        # Seeded by the step, so that a resumed run draws the same dropout as an unbroken one.
+        torch.manual_seed(self.job.seed << 32 | self.state.step)
+        n_segments = int(((batch.inputs["segment"] != 0) & batch.inputs["mask"]).sum())
+        with self._autocast():
+            loss = self.objective.loss(batch)
+        if not loss.isfinite():
+            raise UserError(f"the loss is not finite at step {self.state.step}: lower the learning rates")
+        if loss.requires_grad:
+            (loss / self.job.batch_size).backward()
+            torch.nn.utils.clip_grad_norm_(self.objective.parameters(), 2.0, foreach=True)
+            for optimiser in self.optimisers:
+                for group in optimiser.param_groups:
+                    group["lr"] = group["peak_lr"] * factor
+                optimiser.step()
+                optimiser.zero_grad()
+        self.state.batch += 1
+        self.state.step += 1
+        self.state.n_segments += n_segments
+        return loss.item() / n_segments
+
+    def _end_epoch(self, dev: Examples | None, display: Display) -> None:
+        state = self.state
+        accuracy = self._accuracy(dev) if dev else {}
+        if accuracy:
+            scores = ", ".join(f"{name} {value:.2f}" for name, value in accuracy.items())
+            display.say(f"Epoch {state.epoch}: mean dev accuracy {fmean(accuracy.values()):.2f} ({scores})")
+        if (
+            not accuracy
+            or not state.best_accuracy
+            or fmean(accuracy.values()) > fmean(state.best_accuracy.values())
+        ):
+            state.best_epoch, state.best_accuracy = state.epoch, accuracy
+            self.best_weights = {
+                name: item.cpu().clone() for name, item in self.objective.state_dict().items()
+            }
+
+    @torch.no_grad()
+    def _accuracy(self, dev: Examples) -> dict[str, float]:
+        self.objective.eval()
+        right: Counter[str] = Counter()
+        total: Counter[str] = Counter()
+        with self._autocast():
+            for batch in dev.in_order(self.shape, self.job.batch_size):
+                for name, hits in self.objective.hits(batch):
+                    right[name] += int(hits.sum())
+                    total[name] += len(hits)
+        return {name: round(100 * right[name] / total[name], 3) for name in sorted(total) if total[name]}
+
+    def _autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+    def _save(self) -> None:
+        content = {
+            "state": asdict(self.state),
+            "weights": self.objective.state_dict(),
+            "best_weights": self.best_weights,
+            "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
+        }
+        partial = self.checkpoint.with_suffix(".partial")
+        torch.save(content, partial)
+        partial.replace(self.checkpoint)
+
+    def _load(self) -> None:
+        content = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
+        self.state = State(**content["state"])
+        self.best_weights = content["best_weights"]
+        self.objective.load_state_dict(content["weights"])
+        for optimiser, saved in zip(self.optimisers, content["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -1,0 +1,79 @@
+"""Muon for the small encoder's matrices, and AdamW for everything else.
+
+Muon steps along the nearest orthogonal matrix to the momentum. It needs far fewer steps than Adam to train
+a network from nothing, which is what counts on a CPU.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from annotator.training.job import TrainingJob
+
+WEIGHT_DECAY = 0.05
+
+
+class Muon(torch.optim.Optimizer):
+    """Unlike torch's, it stays in float32 on a processor without bfloat16, where that type is very slow."""
+
+    def __init__(self, parameters: list[nn.Parameter], rate: float, dtype: torch.dtype) -> None:
+        super().__init__(parameters, {"lr": rate})
+        self.dtype = dtype
+
+    @torch.no_grad()
+    def step(self, closure: Callable[[], float] | None = None) -> Any:
+        (group,) = self.param_groups
+        for parameter in group["params"]:
+            momentum = self.state[parameter].setdefault("momentum", torch.zeros_like(parameter))
+            momentum.lerp_(parameter.grad, 0.05)
+            direction = _orthogonalise(parameter.grad.lerp(momentum, 0.95).to(self.dtype))
+            parameter.mul_(1 - group["lr"] * WEIGHT_DECAY)
+            # Scaled to the size of an Adam step, so that one learning rate serves both.
+            parameter.add_(direction, alpha=-group["lr"] * 0.2 * max(parameter.shape) ** 0.5)
+
+
+def _orthogonalise(matrix: Tensor) -> Tensor:
+    """Newton-Schulz iterations with Muon's coefficients."""
+    is_tall = matrix.shape[0] > matrix.shape[1]
+    wide = matrix.T if is_tall else matrix
+    wide = wide / (wide.norm() + 1e-7)
+    for _ in range(4):
+        gram = wide @ wide.T
+        wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
+    return wide.T if is_tall else wide
+
+
+def make_optimisers(model: nn.Module, job: TrainingJob, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
+    matrices = []
+    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
+    for name, parameter in model.named_parameters():
+        is_matrix = parameter.ndim == 2 and name.endswith("weight")
+        if ".encoder.layers." in name and is_matrix:
+            matrices.append(parameter)
+            continue
+        rate = job.pretrained_learning_rate if ".transformer." in name else job.learning_rate
+        # Decay would wear away the vectors of words that training rarely sees.
+        is_embedding = isinstance(model.get_submodule(name.rpartition(".")[0]), nn.Embedding)
+        groups.setdefault((rate, WEIGHT_DECAY * (is_matrix and not is_embedding)), []).append(parameter)
+    adam = torch.optim.AdamW(
+        [{"params": members, "lr": rate, "weight_decay": decay} for (rate, decay), members in groups.items()],
+        betas=(0.9, 0.99),
+        eps=1e-7,
+        fused=True,
+    )
+    optimisers: list[torch.optim.Optimizer] = [
+        adam,
+        *([Muon(matrices, job.learning_rate, dtype)] if matrices else []),
+    ]
+    for optimiser in optimisers:
+        for group in optimiser.param_groups:
+            group["peak_lr"] = group["lr"]
+    return optimisers
+
+
+def rate_factor(step: int, progress: float, job: TrainingJob, n_steps: int) -> float:
+    """Warm up, hold, then fall to nothing. Until the fall, a resumed job may change its number of epochs."""
+    warm_up = (step + 1) / min(200, 1 + n_steps // 10)
+    return min(1.0, warm_up, (1 - progress) / job.decay_share)

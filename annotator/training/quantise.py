@@ -1,0 +1,120 @@
+"""Replaces a network's linear layers and embeddings by int8 ones, calibrated on real batches.
+
+Activations get fixed scales. Scales taken from each batch would make a sentence's labels depend on its neighbours.
+"""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+from torch.onnx.ops import symbolic
+
+from annotator.model.network.network import Network, Tensors
+
+# Without VNNI, x86 adds pairs of products in 16 bits, which full eight-bit weights would overflow.
+WEIGHT_LIMIT = 63
+_SAMPLE_ROWS = 64
+
+
+class QuantisedLinear(nn.Module):
+    """Exists to be exported: its arithmetic is ONNX Runtime's."""
+
+    input_scale: Tensor
+    matrix: Tensor
+    scale: Tensor
+    bias: Tensor
+    weight = None  # T5 looks at its layers' weights to learn their type.
+
+    def __init__(self, linear: nn.Linear, samples: Tensor) -> None:
+        super().__init__()
+        weight = linear.weight.data
+        # Channels with large activations hand half of their range to the weights, as in SmoothQuant.
+        peaks = samples.abs().amax(0)
+        smoothing = (
+            weight.abs().amax(0).clamp(min=1e-5) / peaks.clamp(min=0.05 * peaks.median() + 1e-5)
+        ).sqrt()
+        is_flags = bool(((samples == 0) | (samples == 1)).all())
+        input_scale = (
+            torch.full_like(peaks, 127) if is_flags else smoothing * _best_scale(samples * smoothing)
+        )
+        scaled = weight / input_scale
+        scale = scaled.abs().amax(1).clamp(min=1e-12) / WEIGHT_LIMIT
+        self.register_buffer("input_scale", input_scale)
+        self.register_buffer("matrix", _round(scaled / scale[:, None], samples * input_scale).T.contiguous())
+        self.register_buffer("scale", scale)
+        self.register_buffer("bias", None if linear.bias is None else linear.bias.data)
+
+    def forward(self, states: Tensor) -> Tensor:
+        one, middle = torch.tensor(1.0), torch.tensor(128, dtype=torch.uint8)
+        integers = symbolic(
+            "QuantizeLinear", (states * self.input_scale, one, middle), dtype=torch.uint8, shape=states.shape
+        )
+        return symbolic(
+            "com.microsoft::MatMulIntegerToFloat",
+            (integers, self.matrix, one, self.scale, middle, None, self.bias),
+            dtype=torch.float32,
+            shape=(*states.shape[:-1], len(self.scale)),
+            version=1,
+        )
+
+
+class QuantisedEmbedding(nn.Module):
+    table: Tensor
+    scale: Tensor
+
+    def __init__(self, embedding: nn.Embedding) -> None:
+        super().__init__()
+        scale = embedding.weight.data.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
+        self.register_buffer("table", (embedding.weight.data / scale).round().to(torch.int8))
+        self.register_buffer("scale", scale)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return nn.functional.embedding(ids, self.table).float() * nn.functional.embedding(ids, self.scale)
+
+
+def _best_scale(samples: Tensor) -> Tensor:
+    """The factor into ±127 that loses least to rounding and clipping together."""
+    factors = 127 / samples.abs().max().clamp(min=1e-6) * torch.tensor([0.9, 1.0, 1.2, 1.5, 2.0])
+    errors = [
+        ((samples * factor).round().clamp(-128, 127) / factor - samples).square().sum() for factor in factors
+    ]
+    return factors[torch.stack(errors).argmin()]
+
+
+def _round(weight: Tensor, samples: Tensor) -> Tensor:
+    """Rounds one input's weights at a time, and lets the later inputs make up for the error, as in GPTQ."""
+    hessian = (samples.T @ samples).double()
+    hessian += torch.eye(len(hessian)) * (0.02 * hessian.diagonal().mean() + 1e-6)
+    spread = torch.linalg.cholesky(torch.linalg.inv(hessian), upper=True).float()
+    rows = weight.T.clone(memory_format=torch.contiguous_format)
+    for index, row in enumerate(rows):
+        rounded = row.round().clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT)
+        rows[index + 1 :].addr_(spread[index, index + 1 :], (rounded - row) / spread[index, index])
+        row.copy_(rounded)
+    return rows.T.to(torch.int8)
+
+
+@torch.no_grad()
+def quantise(network: Network, batches: Iterable[Tensors]) -> None:
+    """Changes the network in place. Afterwards it can only be exported."""
+    samples: dict[nn.Module, list[Tensor]] = {}
+
+    def observe(module: nn.Module, arguments: tuple[Tensor]) -> None:
+        rows = arguments[0].flatten(0, -2)
+        # The row with the largest value keeps rare outliers in the sample.
+        chosen = torch.cat([torch.randperm(len(rows))[:_SAMPLE_ROWS], rows.abs().amax(1).argmax()[None]])
+        samples.setdefault(module, []).append(rows[chosen])
+
+    hooks = [item.register_forward_pre_hook(observe) for item in network.modules() if type(item) is nn.Linear]
+    for inputs in batches:
+        network(inputs)
+    for hook in hooks:
+        hook.remove()
+
+    replacements: dict[Tensor, nn.Module] = {}
+    for parent in list(network.modules()):
+        for name, child in parent.named_children():
+            if isinstance(child, nn.Linear) and child in samples:
+                setattr(parent, name, QuantisedLinear(child, torch.cat(samples.pop(child))))
+            elif type(child) is nn.Embedding and child.weight.numel() > 50_000:
+                setattr(parent, name, replacements.setdefault(child.weight, QuantisedEmbedding(child)))

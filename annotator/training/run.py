@@ -1,0 +1,109 @@
+"""A training job from start to finish."""
+
+import fcntl
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from safetensors.numpy import load_file
+
+from annotator.errors import UserError
+from annotator.model.features import Arrays, Featuriser
+from annotator.model.folder import SPLITTER, ModelFolder, checksum
+from annotator.model.torch_engine import find_device
+from annotator.text.dictionary import Dictionary, NoDictionary
+from annotator.text.lexicon import Lexicon
+from annotator.training.calibrate import apply_temperatures, fit_temperatures
+from annotator.training.data import Data, load_data
+from annotator.training.display import Display
+from annotator.training.examples import Numberer, build_examples
+from annotator.training.initial import continued_model, new_model
+from annotator.training.job import TrainingJob
+from annotator.training.loop import Trainer
+from annotator.training.objective import Objective
+from annotator.training.saving import check_output, save_model
+from annotator.training.splitter import train_splitter
+
+# Settings that a resumed job may change: they do not alter what the checkpoint means.
+_FREE_SETTINGS = {
+    *("parameters", "name", "description", "licence", "raw_text_credit", "output"),
+    *("epochs", "patience", "decay_share", "precision", "device", "threads"),
+}
+
+
+def train(job: TrainingJob, *, restart: bool = False) -> Path:
+    """Trains, or resumes, and writes the model folder."""
+    output = job.output.resolve()
+    check_output(output)
+    start = ModelFolder.find(job.start_from) if job.start_from else None
+    device = find_device(
+        ("cuda" if torch.cuda.is_available() else "cpu") if job.device == "auto" else job.device
+    )
+    if job.threads:
+        torch.set_num_threads(job.threads)
+
+    with _work_folder(job, output, restart) as work, Display() as display:
+        uses_dictionary = start.card.dictionary if start else job.dictionary
+        lexicon = Lexicon(Dictionary() if uses_dictionary else NoDictionary())
+        data = load_data(job, lexicon, work, str(device), torch.get_num_threads(), display)
+        model = continued_model(job, data, start) if start else new_model(job, data, lexicon)
+        shape = model.card.encoder
+
+        featuriser = Featuriser(lexicon, model.vocabulary, model.tokenizer)
+        numberers = {name: Numberer(labels) for name, labels in model.vocabulary.labels.items()}
+        names = [corpus.name for corpus in job.corpora]
+        train_set = build_examples(data.train, featuriser, numberers, names)
+        dev_set = build_examples(data.dev, featuriser, numberers, names) if data.dev else None
+
+        objective = Objective(model.network, numberers, job.weights, len(names) + 1)
+        trainer = Trainer(job, objective, shape, device, work / "checkpoint.pt")
+        trainer.fit(train_set, dev_set, [corpus.repeat for corpus in job.corpora], display)
+        model.card.dev_accuracy = trainer.state.best_accuracy
+        model.card.n_trained_segments += trainer.state.n_segments
+
+        display.say(f"Keeping epoch {trainer.state.best_epoch}. Writing the model.")
+        temperatures = fit_temperatures(objective, dev_set.in_order(shape, job.batch_size)) if dev_set else {}
+        apply_temperatures(objective.finish(), temperatures)
+        save_model(model, _splitter(job, data, featuriser, start), train_set.block, output, work)
+    return output
+
+
+def _splitter(
+    job: TrainingJob, data: Data, featuriser: Featuriser, start: ModelFolder | None
+) -> Arrays | None:
+    """A new splitter if the job has that layer, or else that of the model being fine-tuned."""
+    datasets = [aligned.dataset for aligned, _ in data.train if "sentences" in aligned.dataset.layers]
+    if datasets:
+        return train_splitter([dataset.sentences for dataset in datasets], featuriser, job.seed)
+    return load_file(start.path / SPLITTER) if start and SPLITTER in start.card.files else None
+
+
+@contextmanager
+def _work_folder(job: TrainingJob, output: Path, restart: bool) -> Iterator[Path]:
+    """The folder of checkpoints, locked, and known to belong to this job."""
+    work = output.with_name(output.name + ".training")
+    work.mkdir(parents=True, exist_ok=True)
+    with (work / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise UserError(f"another job is training {output}") from error
+        settings = job.model_dump(mode="json", exclude=_FREE_SETTINGS)
+        files = [*job.raw_text, *(file for corpus in job.corpora for file in corpus.files())]
+        settings["the data"] = [checksum(file) for file in files if file.is_file()]
+        models = [job.start_from, *(corpus.teacher for corpus in job.corpora)]
+        settings["the models learnt from"] = [ModelFolder.find(name).hash for name in models if name]
+        checkpoint, record = work / "checkpoint.pt", work / "job.json"
+        if restart:
+            checkpoint.unlink(missing_ok=True)
+        if checkpoint.exists():
+            before = json.loads(record.read_bytes())
+            if changed := [name for name, value in settings.items() if before.get(name) != value]:
+                raise UserError(
+                    f"the checkpoint in {work} differs in {', '.join(changed)}: add --restart to discard it"
+                )
+        else:
+            record.write_text(json.dumps(settings), "utf-8")
+        yield work
