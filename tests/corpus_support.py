@@ -1,14 +1,24 @@
 """Real corpus folders, made without a model."""
 
+import json
+
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from annotator.columns import TOKENS
 from annotator.corpus import layout
 from annotator.corpus.commit import ShardFiles, commit
+from annotator.corpus.feed import Feed
 from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep, id_digest
+from annotator.corpus.planner import Planner
 from annotator.corpus.records import ModelIdentity, ShardRecord
+from annotator.corpus.removal import Removals
 from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
+from annotator.inputs import read
+from annotator.runtime.job import find_sources, pending_shards
+from annotator.runtime.progress import Display
+from annotator.runtime.settings import AnnotationJob
 
 MODEL = ModelIdentity(name="made-up", hash="0" * 64, dictionary="")
 
@@ -38,13 +48,14 @@ def shard_files(documents, tokens=None, rejected=()):
     )
 
 
-def commit_shard(writer, plan, number, files):
+def commit_shard(writer, plan, number, files, removals=0):
     content = plan.shards[number].content
     record = ShardRecord(
         shard=number,
         run=writer.run,
         content=content,
-        model=MODEL,
+        model=plan.model,
+        removals=removals,
         engine="onnx",
         seconds={},
         **files.description(),
@@ -68,3 +79,66 @@ def write_corpus(path, shards):
             first += counts.records
         plan.append(run.writer, PlanStep(model=MODEL, sources=[], pieces=[], repeats={}, complete=True))
     return path
+
+
+def build(inputs, output, *, model=MODEL, redo=False, opened=None, **settings):
+    """A job with chain trees for annotation. Returns the shards it made; `opened` gets what planning read."""
+    storage = output if isinstance(output, Storage) else Storage.at(output)
+    job = AnnotationJob(inputs=list(map(str, inputs)), output=str(storage), **{"shard_chars": 40, **settings})
+
+    def reader(source):
+        if opened is not None:
+            opened.append(source.name)
+        return read(source, job.reading)
+
+    with exclusive_run(storage, "run", print) as run:
+        plan, removals = Plan.load(storage), Removals(storage)
+        removals.apply(run.writer)
+        planner = Planner(run.writer, plan, model, job.shard_chars)
+        given = planner.update(find_sources(job, plan), job.reading, reader, redo=redo)
+        feed, pending = (
+            Feed(run.writer, plan, given, removals),
+            pending_shards(run, plan, Display(), redo=redo),
+        )
+        for number in pending:
+            shard = feed.load(number)
+            files = shard_files(shard.documents().to_pylist(), None, shard.rejected().to_pylist())
+            commit_shard(run.writer, plan, number, files, shard.removals)
+    return pending
+
+
+def remove(output, *ids):
+    storage = output if isinstance(output, Storage) else Storage.at(output)
+    with exclusive_run(storage, "remove", print) as run:
+        removals = Removals(storage)
+        return removals.add(run.writer, Plan.load(storage), ids), removals.apply(run.writer)
+
+
+def write_jsonl(path, texts):
+    """`texts` maps ids to texts, or lists such pairs."""
+    pairs = texts.items() if isinstance(texts, dict) else texts
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps({"id": doc_id, "text": text}) + "\n" for doc_id, text in pairs))
+    return path
+
+
+def twenties(prefix, count):
+    """Texts of twenty characters, so that `build` puts two in a shard."""
+    return {
+        f"{prefix}{number}": f"Ala ma {number:03d} kotów {prefix}".ljust(19) + "." for number in range(count)
+    }
+
+
+def rows(output, table, *columns):
+    """A table as a user's query sees it: every file that the glob matches."""
+    found = [
+        row for path in sorted(output.glob(f"{table}/*.parquet")) for row in pq.read_table(path).to_pylist()
+    ]
+    if len(columns) == 1:
+        return [row[columns[0]] for row in found]
+    return [tuple(row[column] for column in columns) for row in found] if columns else found
+
+
+def contents(output):
+    """The bytes of every table file."""
+    return {f"{path.parent.name}/{path.name}": path.read_bytes() for path in output.glob("*/*.parquet")}

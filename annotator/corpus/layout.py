@@ -1,6 +1,6 @@
 """The names in a corpus folder, and the columns of its tables."""
 
-import json
+import re
 from typing import Literal
 
 import pyarrow as pa
@@ -39,7 +39,8 @@ REJECTED = pa.schema(
 TABLES: dict[Table, pa.Schema] = {"tokens": TOKENS, "rejected": REJECTED, "documents": DOCUMENTS}
 
 STATE = "job"
-FORMAT = f"{STATE}/annotator-corpus.json"
+_FORMAT_NAME = "annotator-format-"
+FORMAT = f"{STATE}/{_FORMAT_NAME}{FORMAT_VERSION}"  # An empty file, as that can't be left half-written.
 PLAN = f"{STATE}/plan"
 RECORDS = f"{STATE}/shards"
 REMOVALS = f"{STATE}/removed"
@@ -68,14 +69,8 @@ def require_corpus(storage: Storage) -> None:
     """Refuse anything but a corpus that this release can read."""
     if not storage.exists(""):
         raise UserError(f"there is no corpus at {storage}: the folder does not exist")
-    if storage.info("").type != fs.FileType.Directory or not storage.exists(FORMAT):
+    if not _has_format(storage):
         raise UserError(f"{storage} is not a corpus: it has no {FORMAT}")
-    try:
-        version = int(json.loads(storage.read(FORMAT))["format"])
-    except (ValueError, KeyError, TypeError) as error:
-        raise UserError(f"{storage}/{FORMAT} is damaged") from error
-    if version > FORMAT_VERSION:
-        raise UserError(f"{storage} has format {version}, from a later release: upgrade annotator")
 
 
 def holds_corpus(storage: Storage) -> bool:
@@ -83,24 +78,32 @@ def holds_corpus(storage: Storage) -> bool:
     if storage.info("").type == fs.FileType.File:
         raise UserError(f"{storage} is a file: the output must be a folder")
     found = storage.entries("").keys() - _LITTER
-    if STATE in found and storage.info(FORMAT).size:
-        require_corpus(storage)
-        return True
-    if found == {STATE}:  # All that a job leaves if it is killed while it makes the folder.
-        found = {f"{STATE}/{name}" for name in storage.entries(STATE)} - {FORMAT}
-    if found:
+    if found == {STATE} and _is_folder(storage, STATE) and not storage.entries(STATE):
+        return False  # All that a job leaves if it is killed while it makes the folder.
+    if found and not _has_format(storage):
         raise UserError(
             f"{storage} is not a corpus and already holds {min(found)}: choose an empty or new output folder"
         )
-    return False
+    return bool(found)
 
 
 def make_corpus(storage: Storage) -> None:
     """Make the folder a corpus, unless it is one."""
     if not holds_corpus(storage):
         storage.make_folder(STATE)
-        storage.write(FORMAT, json.dumps({"format": FORMAT_VERSION}).encode())
-        storage.sync(FORMAT)
+        storage.write(FORMAT, b"")
         storage.sync(STATE)
     for folder in (*TABLES, PLAN, RECORDS, REMOVALS, RUNS, WRITERS):
         storage.make_folder(folder)
+
+
+def _has_format(storage: Storage) -> bool:
+    names = storage.entries(STATE) if _is_folder(storage, STATE) else {}
+    versions = [int(match[1]) for name in names if (match := re.fullmatch(rf"{_FORMAT_NAME}(\d+)", name))]
+    if versions and max(versions) > FORMAT_VERSION:
+        raise UserError(f"{storage} has format {max(versions)}, from a later release: upgrade annotator")
+    return bool(versions)
+
+
+def _is_folder(storage: Storage, name: str) -> bool:
+    return bool(storage.info(name).type == fs.FileType.Directory)

@@ -65,9 +65,7 @@ def run_job(job: AnnotationJob, display: Display, *, redo: bool = False) -> Resu
         pending = pending_shards(run, plan, display, redo=redo)
         meter, faults = Meter(run.record, plan, pending), []
         if pending:
-            display.say(
-                f"Annotating {len(pending):,} of {counted(len(plan.shards), 'shard')} with {folder.card.name}."
-            )
+            display.say(f"Annotating {len(pending):,} of {counted(len(plan.shards), 'shard')}.")
             pool = _start_pool(stack, job, run.writer, folder, len(pending), n_gpus, display)
             stack.enter_context(closing(pool))
             faults = Scheduler(pending, Feed(run.writer, plan, given, removals), pool, meter, display).run()

@@ -1,0 +1,58 @@
+import pickle
+
+import duckdb
+import pyarrow.parquet as pq
+import pytest
+from corpus_support import MODEL, build, twenties, write_jsonl
+
+from annotator.corpus.reader import Corpus
+from annotator.corpus.storage import resolve
+from annotator.errors import UserError
+
+
+@pytest.fixture
+def out(tmp_path):
+    build([write_jsonl(tmp_path / "a.jsonl", twenties("a", 5))], tmp_path / "out")
+    return tmp_path / "out"
+
+
+def test_shards_counts_and_one_document(out):
+    corpus = Corpus.open(out)
+    assert (corpus.counts.documents, corpus.counts.sentences, corpus.counts.segments) == (5, 5, 30)
+    shard = pickle.loads(pickle.dumps(corpus.shards[1]))
+    assert [len(batch) for batch in shard.batches("tokens", ["token"], rows=10)] == [10, 2]
+    document = corpus.find("a3")
+    assert (
+        document.tokens["token"].to_pylist()
+        == document.text.split()
+        == ["Ala", "ma", "003", "kotów", "a", "."]
+    )
+    assert corpus.find("a9") is None
+
+
+def test_duckdb_reads_every_table_even_an_empty_one(out):
+    tables = ("tokens", "documents", "rejected")
+    assert [
+        duckdb.sql(f"select count(*) from '{out}/{name}/*.parquet'").fetchall()[0][0] for name in tables
+    ] == [30, 5, 0]
+
+
+def test_every_file_names_its_format_model_and_dictionary(out):
+    for path in out.glob("*/*.parquet"):
+        metadata = pq.read_metadata(path).metadata
+        assert metadata[b"annotator.format"] == b"1"
+        assert metadata[b"annotator.model_hash"] == MODEL.hash.encode()
+        assert b"annotator.dictionary" in metadata
+
+
+@pytest.mark.parametrize("name", ["missing", "a.jsonl", "out/tokens"])
+def test_what_is_no_corpus_is_refused(out, name):
+    with pytest.raises(UserError, match="corpus"):
+        Corpus.open(out.parent / name)
+
+
+@pytest.mark.parametrize("location", ["gs://b/x", "s3://", "s3://key:secret@b/x", "s3://b/x?region=y"])
+def test_an_address_that_would_be_misread_is_refused_without_echoing_keys(location):
+    with pytest.raises(UserError) as refusal:
+        resolve(location)
+    assert "secret@" not in str(refusal.value)
