@@ -5,7 +5,7 @@ larger than any difference of scores. We keep that penalty symbolic, so it costs
 takes an arc from the root only when it has no other, that is, once the whole sentence is contracted into it.
 """
 
-from libc.math cimport INFINITY, expf
+from libc.math cimport INFINITY, M_LN2, M_LOG2E
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
@@ -14,8 +14,14 @@ import numpy as np
 cdef float LIMIT = 1e9
 
 
+cdef union Bits:
+    float value
+    int32_t bits
+
+
 cdef struct Work:
     # A node is a token (below n) or a contracted cycle. A column is a token as a head, or n for the root.
+    float* scores     # [n, n] the sentence's scores, finite, for the positions kept
     int32_t* kept     # [n] the input's row for each token
     int32_t* owner    # [n] the largest node that holds each token
     int32_t* path     # [n] nodes, each holding the best head of the one before
@@ -38,7 +44,9 @@ def best_trees(const float[::1] scores, const int64_t[::1] offsets, const uint8_
     cdef float[::1] confidence = confidence_array
     cdef double[::1] doubles = np.empty(2 * longest * (longest + 2))
     cdef int32_t[:, ::1] integers = np.empty((7, 2 * longest), np.int32)
+    cdef float[::1] floats = np.empty(longest * longest, np.float32)
     cdef Work work
+    work.scores = &floats[0]
     work.best, work.weight = &doubles[0], &doubles[2 * longest]
     work.kept, work.owner, work.path = &integers[0, 0], &integers[1, 0], &integers[2, 0]
     work.chosen, work.place = &integers[3, 0], &integers[4, 0]
@@ -55,36 +63,46 @@ def best_trees(const float[::1] scores, const int64_t[::1] offsets, const uint8_
                     work.kept[n] = position
                     n += 1
             if n:
-                _greedy(&scores[read], width, n, &work, &heads[written])
+                _load(&work, n, &scores[read], width)
+                _greedy(&work, n, &heads[written])
                 if not _is_tree(&heads[written], n, work.place):
-                    _contract(&scores[read], width, n, &work, &heads[written])
-                _finish(&scores[read], width, n, &work, &heads[written], &confidence[written])
+                    _contract(&work, n, &heads[written])
+                _finish(&work, n, &heads[written], &confidence[written])
             read += width * width
             written += n
     return heads_array, confidence_array
 
 
-cdef inline float _finite(float score) noexcept nogil:
+cdef inline float _within(float score, float limit) noexcept nogil:
     """NaN fails the first comparison, and so counts as minus infinity."""
-    score = score if score > -LIMIT else -LIMIT
-    return score if score < LIMIT else LIMIT
+    score = score if score > -limit else -limit
+    return score if score < limit else limit
 
 
-cdef void _greedy(
-    const float* scores, Py_ssize_t width, int32_t n, Work* work, int32_t* heads
-) noexcept nogil:
+cdef void _load(Work* work, Py_ssize_t n, const float* scores, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t cell, dependent, head
+    cdef float* loaded = work.scores
+    if n == width:  # The usual case, as a loop that the compiler vectorises.
+        for cell in range(n * n):
+            loaded[cell] = _within(scores[cell], LIMIT)
+        return
+    for dependent in range(n):
+        for head in range(n):
+            cell = work.kept[dependent] * width + work.kept[head]
+            loaded[dependent * n + head] = _within(scores[cell], LIMIT)
+
+
+cdef void _greedy(Work* work, Py_ssize_t n, int32_t* heads) noexcept nogil:
     """Each token's best head. Until `_finish`, heads count from 0 and the root is its own head."""
-    cdef int32_t dependent, head
-    cdef float score, best
+    cdef Py_ssize_t dependent, head, winner
+    cdef float best
     cdef const float* row
     for dependent in range(n):
-        row = scores + work.kept[dependent] * width
-        best = -INFINITY
+        row, best, winner = work.scores + dependent * n, -INFINITY, 0
         for head in range(n):
-            score = _finite(row[work.kept[head]])
-            if score > best:
-                best = score
-                heads[dependent] = head
+            winner = head if row[head] > best else winner
+            best = row[head] if row[head] > best else best
+        heads[dependent] = winner
 
 
 cdef bint _is_tree(const int32_t* heads, int32_t n, int32_t* seen_from) noexcept nogil:
@@ -104,9 +122,7 @@ cdef bint _is_tree(const int32_t* heads, int32_t n, int32_t* seen_from) noexcept
     return True
 
 
-cdef void _contract(
-    const float* scores, Py_ssize_t width, int32_t n, Work* work, int32_t* heads
-) noexcept nogil:
+cdef void _contract(Work* work, int32_t n, int32_t* heads) noexcept nogil:
     """Follow best heads, contracting each cycle met, until one node holds every token."""
     cdef int32_t token, head, source, node = 0, n_nodes = n, length = 0
     cdef double* row
@@ -114,7 +130,7 @@ cdef void _contract(
     for token in range(n):
         row = _row(work, n, token)
         for head in range(n):
-            row[head] = _finite(scores[work.kept[token] * width + work.kept[head]])
+            row[head] = work.scores[<Py_ssize_t>token * n + head]
         row[n], row[token] = row[token], -INFINITY
         work.owner[token], work.place[token], work.ends[token] = token, -1, 0
     while True:
@@ -179,20 +195,30 @@ cdef inline double* _row(Work* work, Py_ssize_t n, Py_ssize_t node) noexcept nog
     return work.weight + node * (n + 1)
 
 
-cdef void _finish(
-    const float* scores, Py_ssize_t width, int32_t n, Work* work, int32_t* heads, float* confidence
-) noexcept nogil:
+cdef void _finish(Work* work, Py_ssize_t n, int32_t* heads, float* confidence) noexcept nogil:
     """Take the softmax at each chosen head, and count heads from 1 with 0 for the root."""
-    cdef int32_t dependent, head
-    cdef float chosen, gap, total
-    cdef const float* row
+    cdef Py_ssize_t dependent, head, cell
+    cdef float chosen, total
+    cdef float* scores = work.scores
     for dependent in range(n):
-        row = scores + work.kept[dependent] * width
-        chosen = _finite(row[work.kept[heads[dependent]]])
-        total = 0  # At least 1 in the end, from the chosen head; an overflow rightly gives a confidence of 0.
-        for head in range(n):
-            gap = _finite(row[work.kept[head]]) - chosen
-            if gap > -18:  # Smaller terms are lost in a float's rounding, and most are smaller.
-                total += expf(gap)
+        chosen = scores[dependent * n + heads[dependent]]
+        for cell in range(dependent * n, dependent * n + n):
+            scores[cell] = _within(scores[cell] - chosen, 80)
+    for cell in range(n * n):
+        scores[cell] = _exp(scores[cell])
+    for dependent in range(n):
+        total = 0  # At least 1 in the end, from the chosen head.
+        for cell in range(dependent * n, dependent * n + n):
+            total += scores[cell]
         confidence[dependent] = 1 / total
         heads[dependent] = 0 if heads[dependent] == dependent else heads[dependent] + 1
+
+
+cdef inline float _exp(float x) noexcept nogil:
+    """e^x for x within 80 of 0, to five digits and exactly 1 at 0. Unlike libm's, it can be vectorised."""
+    cdef Bits power
+    cdef int32_t exponent = <int32_t>(x * <float>M_LOG2E + <float>127.5)
+    cdef float rest = x - (exponent - 127) * <float>M_LN2
+    power.bits = exponent << 23
+    cdef float tail = <float>(1.0 / 6) + rest * (<float>(1.0 / 24) + rest * <float>(1.0 / 120))
+    return power.value * (<float>1 + rest * (<float>1 + rest * (<float>0.5 + rest * tail)))

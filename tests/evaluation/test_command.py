@@ -4,6 +4,8 @@ import pytest
 from evaluation_support import conllu, counts, rows, write
 from support import annotator
 
+from annotator.model.folder import ModelFolder
+
 GOLD = """
     Kot kot subst:sg:nom:m2 2 subj - -
     śpi spać fin:sg:ter:imperf 0 root - -
@@ -27,7 +29,7 @@ def evaluate(*arguments):
 def test_a_model_scores_as_its_corpus_and_its_export_do(gold, tmp_path):
     output = evaluate(gold)
     (result,) = output["results"]
-    assert output["model"]["name"] == "pl-fast"
+    assert output["model"]["hash"] == ModelFolder.find("pl-fast").hash
     assert counts(result["scores"]["segments"]) == (10, 10, 10)
     assert {"tag_uncorrected", "lemma_uncorrected", "las", "edges", "entities"} <= result["scores"].keys()
     assert result["calibration"].keys() == {"tag_confidence", "head_confidence"}
