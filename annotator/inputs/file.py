@@ -12,7 +12,7 @@ from typing import IO, Any
 from annotator.inputs import fields
 from annotator.inputs.names import suffixes
 from annotator.inputs.options import ReadOptions
-from annotator.inputs.records import MAX_RAW_CHARS, SURROGATE, InputError, Item, Record, Reject, storable
+from annotator.inputs.records import SURROGATE, InputError, Item, Record, Reject, storable
 from annotator.inputs.streams import BLOCK, blocks_of, decompressed, spool
 from annotator.text.document import Document, Span
 
@@ -21,7 +21,7 @@ MAX_SKIPPED = 10
 
 ENCODING_ADVICE = "if the file has another encoding, name it with --encoding, such as windows-1250 or utf-16"
 
-_UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|.{0,64}?(?:[^\0]\0){4}", re.DOTALL)
+_UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|.{0,64}?(?:[^\0][\x00\x01]){4}", re.DOTALL)
 
 
 def _mark_bytes(error: UnicodeError) -> tuple[str, int]:
@@ -122,7 +122,6 @@ class InputFile:
         doc_id: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         sentences: list[list[Span]] | None = None,
-        raw: str | None = None,
     ) -> Item:
         """The file's next record as a document, or as a reject if a corpus can't hold it."""
         try:
@@ -134,12 +133,12 @@ class InputFile:
                     message = f"the {part} holds U+{ord(half[0]):X}, half of a surrogate pair"
                     raise InputError("bad_unicode", message)
         except InputError as fault:
-            return self.reject(position, fault, doc_id=doc_id, raw=raw)
+            return self.reject(position, fault, doc_id=doc_id)
         self.n_records += 1
         document = Document(doc_id or f"{self.name}#{self.n_records}", text, sentences)
         return Record(document, self.name, position, as_json)
 
-    def record_from_fields(self, position: int, row: object, raw: str | None = None) -> Item:
+    def record_from_fields(self, position: int, row: object) -> Item:
         """The next record of a format with named fields: the text, perhaps an id, and metadata."""
         doc_id = None
         try:
@@ -148,8 +147,8 @@ class InputFile:
             doc_id = fields.take_id(row, self.options.id_field)
             text = fields.take_text(row, self.options.text_field)
         except InputError as fault:
-            return self.reject(position, fault, doc_id=doc_id, raw=raw)
-        return self.record(position, text, doc_id=doc_id, metadata=row, raw=raw)
+            return self.reject(position, fault, doc_id=doc_id)
+        return self.record(position, text, doc_id=doc_id, metadata=row)
 
     def reject(
         self,
@@ -157,16 +156,10 @@ class InputFile:
         fault: InputError,
         *,
         doc_id: str | None = None,
-        raw: str | None = None,
         n_records: int = 1,
     ) -> Reject:
         """A reject for `n_records` records. They keep their numbers, so mending them moves no id."""
         self.n_records += n_records
         return Reject(
-            self.name,
-            position,
-            fault.reason,
-            storable(str(fault)[:1000]),
-            doc_id and storable(doc_id),
-            raw and storable(raw[:MAX_RAW_CHARS].rstrip("\r\n"))[:MAX_RAW_CHARS],
+            self.name, position, fault.reason, storable(str(fault)[:1000]), doc_id and storable(doc_id)
         )

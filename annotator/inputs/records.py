@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from annotator.text.document import Document
 
-MAX_RAW_CHARS = 10_000
-
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -35,7 +33,6 @@ class Reject:
     reason: str
     message: str
     doc_id: str | None = None
-    raw: str | None = None
     unreadable: bool = False
 
 

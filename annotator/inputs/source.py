@@ -1,6 +1,7 @@
 """One physical input file."""
 
 import io
+import stat
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,9 +37,11 @@ def open_stored(filesystem: FileSystem, path: str, progress: Progress | None = N
     try:
         # Arrow cannot open a local file whose name is not UTF-8.
         if isinstance(filesystem, LocalFileSystem):
+            if not stat.S_ISREG(Path(path).stat().st_mode):  # Opening a pipe would wait for ever.
+                raise InputError("unreadable", "not a regular file, or a folder that you may not open")
             return io.BufferedReader(_Stored(Path(path).open("rb", buffering=0), path, progress), 1 << 16)
         return io.BufferedReader(_Stored(filesystem.open_input_file(path), path, progress), 1 << 22)
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+    except (FileNotFoundError, PermissionError) as error:
         raise InputError("unreadable", f"cannot open it: {error.strerror or error}") from error
     except OSError as error:
         raise UserError(storable(f"cannot read {path}: {error}")) from error

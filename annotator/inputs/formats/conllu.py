@@ -1,8 +1,11 @@
 """CoNLL-U, CoNLL-U Plus and CoNLL-X. Their sentences and segments are kept; their annotation is not."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from annotator.errors import UserError
 from annotator.inputs.file import InputFile
@@ -25,7 +28,7 @@ class _Document:
     position: int
     is_marked: bool = False
     id: str | None = None
-    metadata: dict[str, str] = field(default_factory=dict)
+    metadata: dict[str, Any] = field(default_factory=dict)
     parts: list[str] = field(default_factory=list)
     sentences: list[list[Span]] = field(default_factory=list)
     length: int = 0
@@ -59,7 +62,7 @@ def read(file: InputFile) -> Iterator[Item]:
                 columns = ["# global.columns = " + comments["global.columns"]]
             if "newdoc" in comments or "newdoc id" in comments:
                 yield from document.items(file)
-                document = _Document(position, True, comments.get("newdoc id"), _metadata(comments))
+                document = _marked_document(position, comments)
             elif not document.is_marked and document.length > UNMARKED_DOCUMENT_CHARS:
                 yield from document.items(file)
                 document = _Document(position)
@@ -70,7 +73,7 @@ def read(file: InputFile) -> Iterator[Item]:
                 sentence = _sentence(file, columns + lines, position - len(columns))
             except InputError as fault:
                 document.n_rejected += 1
-                yield file.reject(position, fault, doc_id=document.id, raw="".join(lines), n_records=0)
+                yield file.reject(position, fault, doc_id=document.id, n_records=0)
                 continue
             if sentence and sentence.tokens:
                 text, spans = _aligned(comments.get("text", ""), sentence) or sentence.layout()
@@ -116,7 +119,21 @@ def _comments(lines: list[str]) -> dict[str, str]:
     return {key.strip(): value.strip() for key, _, value in pairs}
 
 
-def _metadata(comments: dict[str, str]) -> dict[str, str]:
+def _marked_document(position: int, comments: dict[str, str]) -> _Document:
+    """Our own export writes the metadata, and an id that a comment can't hold, as JSON."""
+    metadata, doc_id = _metadata(comments), comments.get("newdoc id")
+    for key in (conllu.ENTITY_LAYER, "dependency_scheme"):
+        metadata.pop(key, None)
+    with suppress(KeyError, ValueError, RecursionError):
+        doc_id = str(json.loads(metadata.pop(conllu.DOCUMENT_ID)))
+    with suppress(KeyError, ValueError, RecursionError):
+        if isinstance(exported := json.loads(metadata["metadata"]), dict):
+            del metadata["metadata"]
+            metadata |= exported
+    return _Document(position, True, doc_id, metadata)
+
+
+def _metadata(comments: dict[str, str]) -> dict[str, Any]:
     """The comments between `# newdoc` and the sentence's own, and those marked as metadata anywhere."""
     metadata, is_inside = {}, False
     for key, value in comments.items():

@@ -8,7 +8,7 @@ from typing import Any
 from annotator.inputs import fields
 from annotator.inputs.file import MAX_SKIPPED, InputFile
 from annotator.inputs.formats import json_lines
-from annotator.inputs.records import MAX_RAW_CHARS, InputError, Item
+from annotator.inputs.records import InputError, Item
 
 _GAP = re.compile(r"[\s,\ufeff]*")
 _NOT_AN_OBJECT = re.compile(r'(?:"(?:[^"\\\n]++|\\.)*+"|[^{\]]){1,10000}')
@@ -71,8 +71,8 @@ def read(file: InputFile) -> Iterator[Item]:
         elif character != "{":
             stray = _NOT_AN_OBJECT.match(cursor.text, cursor.at)
             assert stray
-            fault = InputError("bad_json", "expected an object with named fields")
-            yield file.reject(position, fault, raw=cursor.take(stray.end()))
+            message = f"expected an object with named fields, found {cursor.take(stray.end())[:40]!r}"
+            yield file.reject(position, InputError("bad_json", message))
         elif (decoded := _decode(cursor, file.options.max_record_chars)) is None:
             yield _damaged(cursor, file)
         else:
@@ -81,12 +81,12 @@ def read(file: InputFile) -> Iterator[Item]:
             try:
                 file.check(raw)
             except InputError as fault:
-                yield file.reject(position, fault, raw=raw)
+                yield file.reject(position, fault)
                 continue
             if is_alone and (rows := _unwrapped(row, file.options.text_field)):
                 yield from (file.record_from_fields(position, inner) for inner in rows)
             else:
-                yield file.record_from_fields(position, row, raw)
+                yield file.record_from_fields(position, row)
     if cursor.fault:
         raise cursor.fault
     if n_open_arrays > 0:
@@ -140,9 +140,9 @@ def _damaged(cursor: _Cursor, file: InputFile) -> Item:
         if length > MAX_SKIPPED * limit:
             raise InputError("too_large", "the object has no end in sight; the rest is not read")
         if length > limit:
-            parts = [parts[0][:MAX_RAW_CHARS]]
+            parts.clear()
     if length > limit:
-        return file.reject(position, file.too_large(), raw=parts[0])
+        return file.reject(position, file.too_large())
     return json_lines.parse(file, position, "".join(parts))
 
 

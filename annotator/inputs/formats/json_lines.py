@@ -21,11 +21,11 @@ def parse(file: InputFile, position: int, raw: str) -> Item:
         file.check(raw)
         row = json.loads(raw)
     except InputError as fault:
-        return file.reject(position, fault, raw=raw)
+        return file.reject(position, fault)
     except RecursionError:
-        return file.reject(position, fields.too_deep(), raw=raw)
+        return file.reject(position, fields.too_deep())
     except ValueError as error:
         is_syntax = isinstance(error, json.JSONDecodeError)
         detail = f"{error.msg}, character {error.pos + 1} of the record" if is_syntax else error  # type: ignore[attr-defined]
-        return file.reject(position, InputError("bad_json", f"not valid JSON: {detail}"), raw=raw)
-    return file.record_from_fields(position, row, raw)
+        return file.reject(position, InputError("bad_json", f"not valid JSON: {detail}"))
+    return file.record_from_fields(position, row)

@@ -39,7 +39,8 @@ def read(file: InputFile) -> Iterator[Item]:
         return
     file.check(line)
     for position, title in titles:
-        yield file.reject(position, InputError("bad_row", "a row above the header"), raw=title, n_records=0)
+        fault = InputError("bad_row", f"a row above the header: {title.strip()[:40]!r}")
+        yield file.reject(position, fault, n_records=0)
     yield from _Rows(file, lines, *header).items()
 
 
@@ -131,9 +132,9 @@ class _Rows:
                 raise InputError("bad_row", f"the row has {len(cells)} cells and the header {width}")
         except InputError as fault:
             span = f"; lines {position} to {last}" if last > position else ""
-            return self._file.reject(position, InputError(fault.reason, f"{fault}{span}"), raw=raw)
+            return self._file.reject(position, InputError(fault.reason, f"{fault}{span}"))
         columns = zip(self._names, self._header, cells, strict=False)
         row = {name: cell for name, given, cell in columns if given or cell}
         if (name := fields.find(row, self._file.options.id_field)) is not None:
             row[name] = row[name].strip()
-        return self._file.record_from_fields(position, row, raw)
+        return self._file.record_from_fields(position, row)

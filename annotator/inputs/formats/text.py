@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from annotator.inputs.file import InputFile
-from annotator.inputs.records import InputError, Item
+from annotator.inputs.records import Item
 
 
 def read(file: InputFile) -> Iterator[Item]:
@@ -15,9 +15,6 @@ def read(file: InputFile) -> Iterator[Item]:
         if length > file.options.max_document_chars:
             raise file.too_large()
     text = "".join(blocks)
-    try:
-        file.check(text)
-    except InputError as fault:
-        yield file.reject(1, fault, raw=text)
-    else:
-        yield file.record(1, text)
+    file.position = 1
+    file.check(text)
+    yield file.record(1, text)

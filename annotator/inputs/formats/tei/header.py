@@ -5,7 +5,7 @@ from typing import Any
 
 from lxml import etree
 
-_XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 # ELTeC describes several editions. The earliest tells when the text was written.
 _EDITIONS = ("firstEdition", "printSource")
@@ -54,7 +54,7 @@ def _described(description: etree._Element) -> Iterator[tuple[str, str]]:
 
 
 def _classified(header: etree._Element) -> Iterator[tuple[str, str]]:
-    yield "header_id", header.get(_XML_ID, "")
+    yield "header_id", header.get(XML_ID, "")
     for licence in header.iterfind("fileDesc/publicationStmt/availability/licence"):
         yield "licence", licence.get("target") or _text(licence)
     for language in header.iterfind("profileDesc/langUsage/language"):

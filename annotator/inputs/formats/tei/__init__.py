@@ -1,0 +1,101 @@
+"""TEI: a record for each `TEI` element, read as a stream."""
+
+import codecs
+import re
+from collections import deque
+from collections.abc import Iterator
+
+from lxml import etree
+
+from annotator.inputs.file import InputFile
+from annotator.inputs.formats.tei.events import SAFE, Events, syntax_fault
+from annotator.inputs.records import Item
+from annotator.inputs.streams import blocks_of
+
+_DOCUMENT_START = re.compile(rb"(?=<TEI[\s>])")
+_DECLARES_ENCODING = re.compile(rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|\s*<\?xml[^>]*encoding")
+_MAX_KEPT_BYTES = 1 << 25
+
+
+class _Parser:
+    """Parses from the file's `prolog` and then from the line that the file has reached."""
+
+    def __init__(self, file: InputFile, prolog: bytes) -> None:
+        self.events = Events(file)
+        self.has_failed = False
+        self._file, self._prolog = file, prolog
+        self._lines_left_out = file.position - 1 - prolog.count(b"\n")
+        self._parser = etree.XMLParser(target=self.events, **SAFE)
+
+    def feed(self, piece: bytes) -> list[Item]:
+        """The items that `piece` completes. An empty piece ends the file."""
+        try:
+            if piece:
+                self._parser.feed(self._prolog + piece)
+                self._prolog = b""
+            else:
+                self._parser.close()
+            # An entity that an unread DTD may define is only logged, and would leave a hole in the text.
+            for entry in self._parser.feed_error_log:
+                if entry.type == etree.ErrorTypes.WAR_UNDECLARED_ENTITY:
+                    raise etree.XMLSyntaxError(entry.message, entry.type, entry.line, entry.column)
+        except etree.XMLSyntaxError as error:
+            self.has_failed = True
+            if error.code == etree.ErrorTypes.WAR_UNDECLARED_ENTITY:
+                self._file.n_records -= len(self.events.items)
+                self.events.items.clear()
+            line = error.lineno + self._lines_left_out if error.lineno else self.events.position
+            self.events.items.append(self._file.reject(line, syntax_fault(error), doc_id=self.events.doc_id))
+        items, self.events.items = self.events.items, []
+        return items
+
+
+def read(file: InputFile) -> Iterator[Item]:
+    """The documents in order. After a syntax error, a new parser starts at the next `<TEI>`."""
+    file.position = 1
+    parser, pieces = _Parser(file, b""), _pieces(file)
+    prolog, has_started = bytearray(), False
+    # A bare & or a missing end tag shows only after later documents have gone in. They are fed again.
+    doubtful: list[bytes] = []
+    again: deque[bytes] = deque()
+    n_doubtful_bytes = 0
+    while (piece := again.popleft() if again else next(pieces, None)) is not None:
+        is_start = bool(_DOCUMENT_START.match(piece))
+        has_started |= is_start
+        if not has_started and len(prolog) < _MAX_KEPT_BYTES:
+            prolog += piece
+        if parser.has_failed and is_start:
+            parser = _Parser(file, bytes(prolog))
+        if not parser.has_failed:
+            if not parser.events.is_reading or n_doubtful_bytes > _MAX_KEPT_BYTES:
+                doubtful, n_doubtful_bytes = [], 0
+            elif is_start or doubtful:
+                doubtful.append(piece)
+                n_doubtful_bytes += len(piece)
+            yield from parser.feed(piece)
+        file.position += piece.count(b"\n")
+        if parser.has_failed:
+            if not has_started:
+                return
+            file.position -= sum(piece.count(b"\n") for piece in doubtful)
+            again.extendleft(reversed(doubtful))
+            doubtful.clear()
+
+
+def _pieces(file: InputFile) -> Iterator[bytes]:
+    """The file in pieces, cut before each `<TEI>`, and last an empty one."""
+    content = file.content()
+    blocks = blocks_of(content)
+    if file.options.encoding != "utf-8" and not _DECLARES_ENCODING.match(content.peek(256)):
+        decoded = codecs.iterdecode(blocks, file.options.encoding, "annotator.mark")
+        blocks = (text.encode(errors="surrogatepass") for text in decoded)
+    held, is_first = b"", True
+    for block in blocks:
+        block, is_first = held + (block.lstrip() if is_first else block), False
+        # A start tag that straddles two blocks must still be seen.
+        cut = block.find(b"<", max(len(block) - 4, 0))
+        block, held = (block, b"") if cut < 0 else (block[:cut], block[cut:])
+        yield from filter(None, _DOCUMENT_START.split(block))
+    if held:
+        yield held
+    yield b""
