@@ -12,7 +12,7 @@ from corpus_support import write_corpus
 from annotator.columns import TOKENS
 from annotator.trees import entities, hybrid
 
-# token, space after, lemma, tag, head, relation, spine, attachment, entities, UPOS, features, UD's head and relation
+# token, space after, lemma, tag, head, relation, spine, attachment, entities, and UD's four columns
 _GOLD = """
 Nowy + nowy adj:sg:acc:m3:pos 4 adjunct AdjP>Adj NP:1 O ADJ Case=Acc|Number=Sing 4 amod
 kupił - kupić praet:sg:m1:perf 0 root ROOT>S>VP>V _ O VERB Aspect=Perf 0 root

@@ -1,14 +1,15 @@
 """What a search engine is told about each segment. All four engines get the same names."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from annotator.exports.batches import Batch
-from annotator.exports.strings import join, map_labels, only, strings
+from annotator.exports.strings import Part, Picked, coded, join, join_present, map_labels, only, small_numbers
 from annotator.trees.hybrid import SEPARATOR
 
 # The tagset of Morfeusz, with the genders that older releases had. No value belongs to two categories.
@@ -69,51 +70,78 @@ def names(layers: Collection[str]) -> list[str]:
     return [name for name, sources in _SOURCES.items() if all(one in layers for one in sources.split())]
 
 
-def columns(
-    batch: Batch, layers: Collection[str], escape: Callable[[pa.Array], pa.Array]
-) -> dict[str, pa.Array]:
-    """Each attribute as escaped text, null where it does not apply."""
-    tags = batch["tag"].dictionary_encode()
-    parts = [_parts(tag) for tag in tags.dictionary.to_pylist()]
-    found = {
-        name: escape(pa.array([part.get(name) for part in parts], pa.string())).take(tags.indices)
-        for name in ("tag", "pos", *CATEGORIES)
-    }
+class Attributes:
+    """A batch's attributes as escaped text, null where one does not apply.
 
-    def label(values: pa.Array) -> pa.Array:
-        coded = values.dictionary_encode()
-        return escape(coded.dictionary).take(coded.indices)
+    Most are kept as a short list of different values and each row's index into it. The sixteen that come from
+    the tag share one index, so they are put together once for each tag and not once for each segment.
+    """
 
-    found |= {
-        "word": escape(batch["token"]),
-        "lemma": escape(batch["lemma"]),
-        "upos": label(batch["upos"]),
-        "feats": label(only(pc.not_equal(batch["feats"], "_"), batch["feats"])),
-        "position": strings(batch["position"]),
-        "spine": label(only(pc.not_equal(batch["spine"], ""), batch["spine"])),
-        "phrase": label(map_labels(batch["spine"], _categories)),
-        "attach": join(label(batch["attach_to"]), ":", batch["attach_height"]),
-        "space_after": pc.if_else(batch["space_after"], "yes", "no"),
-    }
-    for prefix in ("", "ud_"):
-        heads = batch.head_rows(f"{prefix}head")
-        found[f"{prefix}head"] = strings(batch[f"{prefix}head"])
-        found[f"{prefix}deprel"] = label(batch[f"{prefix}relation"])
-        found[f"{prefix}head_distance"] = strings(np.where(heads < 0, 0, heads - batch.rows))
-        for name in ("lemma", "tag", "pos"):
-            found[f"{prefix}head_{name}"] = found[name].take(pa.array(heads, mask=heads < 0))
-    for name in ("tag_confidence", "head_confidence"):
-        # Whole percents, because the engines compare integers and not fractions.
-        found[name] = strings(pc.round(pc.multiply(batch[name], 100)).cast(pa.int32(), safe=False))
-    return {name: found[name] for name in names(layers)}
+    def __init__(self, batch: Batch, escape: Callable[[pa.Array], pa.Array]) -> None:
+        self._columns: dict[str, tuple[pa.Array, np.ndarray | None]] = {}
+        lemmas = escape(batch["lemma"])
+        self._add(None, word=escape(batch["token"]), lemma=lemmas)
+
+        tags, tag_index = coded(batch["tag"])
+        pos, *categories = (
+            pa.array(part, pa.string()) for part in zip(*map(_parts, tags.to_pylist()), strict=True)
+        )
+        tags, pos = escape(tags), escape(pos)
+        self._add(tag_index[:-1], tag=tags, pos=pos, **dict(zip(CATEGORIES, categories, strict=True)))
+
+        for name, column in [
+            ("upos", "upos"),
+            ("feats", "feats"),
+            ("deprel", "relation"),
+            ("ud_deprel", "ud_relation"),
+        ]:
+            labels, index = coded(batch[column])
+            self._add(index[:-1], **{name: escape(only(pc.not_equal(labels, "_"), labels))})
+        spines, index = coded(batch["spine"])
+        spines = only(pc.not_equal(spines, ""), spines)
+        self._add(index[:-1], spine=escape(spines), phrase=escape(map_labels(spines, _categories)))
+        places, index = coded(join(batch["attach_to"], ":", small_numbers(batch.numbers("attach_height"))))
+        self._add(index[:-1], attach=escape(places))
+
+        for head in ("head", "ud_head"):
+            rows = batch.head_rows(head)
+            self._add(rows + 1, **{f"{head}_lemma": pa.concat_arrays([pa.nulls(1, pa.string()), lemmas])})
+            self._add(tag_index[rows], **{f"{head}_tag": tags, f"{head}_pos": pos})
+            self._add_numbers(head, batch.numbers(head))
+            self._add_numbers(f"{head}_distance", np.where(rows < 0, 0, rows - batch.rows))
+        self._add_numbers("position", batch.numbers("position"))
+        for name in ("tag_confidence", "head_confidence"):
+            # Whole percents, because the engines compare integers and not fractions.
+            self._add_numbers(
+                name, np.rint(np.nan_to_num(batch.numbers(name)).clip(0, 1) * 100).astype(np.intp)
+            )
+        self._add(batch["space_after"].to_numpy(zero_copy_only=False), space_after=pa.array(["no", "yes"]))
+
+    def _add(self, index: np.ndarray | None, /, **columns: pa.Array) -> None:
+        self._columns |= {name: (values, index) for name, values in columns.items()}
+
+    def _add_numbers(self, name: str, numbers: np.ndarray) -> None:
+        values, index = small_numbers(numbers)
+        self._add(index, **{name: values})
+
+    def text(self, wanted: Iterable[str], write: Callable[[str, pa.Array], list[Part]]) -> pa.Array:
+        """For each segment, the parts that `write` makes of the attributes, in a row. A null is left out."""
+        parts: list[Part] = []
+        for _, run in groupby(wanted, lambda name: id(self._columns[name][1])):
+            shared = list(run)
+            index = self._columns[shared[0]][1]
+            written = [part for name in shared for part in write(name, self._columns[name][0])]
+            parts += written if index is None else [Picked(join_present(*written), index)]
+        return join_present(*parts)
 
 
 @lru_cache(maxsize=8192)
-def _parts(tag: str) -> dict[str, str]:
-    pos, *values = tag.split(":")
-    categories = {_CATEGORY_OF.get(value.partition(".")[0], ""): value for value in values}
-    return categories | {"tag": tag, "pos": pos}
+def _parts(tag: str | None) -> tuple[str | None, ...]:
+    """The part of speech, and the value of each category."""
+    pos, *values = (tag or "").split(":")
+    found = {_CATEGORY_OF.get(value): value for value in values}
+    return (pos or None, *map(found.get, CATEGORIES))
 
 
-def _categories(spine: str) -> str | None:
-    return "|".join(sorted(set(spine.split(SEPARATOR)))) or None
+def _categories(spine: str) -> str:
+    return "|".join(sorted(set(spine.split(SEPARATOR))))

@@ -10,7 +10,7 @@ from pathlib import Path
 from annotator.exports.batches import Batch
 from annotator.exports.output import create
 from annotator.exports.selection import as_text
-from annotator.exports.strings import Written
+from annotator.exports.strings import Text, Written
 from annotator.exports.survey import Document
 
 
@@ -74,7 +74,7 @@ class Format:
         """Refuse a corpus that the format cannot hold, or give warnings about it."""
         return []
 
-    def render(self, batch: Batch) -> bytes:
+    def render(self, batch: Batch) -> Text:
         raise NotImplementedError
 
     def count(self, written: Written) -> dict[str, int]:
@@ -92,7 +92,7 @@ class Format:
     def finish(self, folder: Path, tally: Tally) -> None:
         """Add a folder's scripts and configuration."""
 
-    def counted(self, data: bytes) -> bytes:
+    def counted(self, data: Text) -> Text:
         self.tally.counts.update(self.count(Written(data)))
         return data
 
@@ -104,7 +104,7 @@ class Format:
 
 
 def identifier(text: str, otherwise: str) -> str:
-    """A name that every engine's configuration and query language accept: `Tytuł pracy` gives `tytul_pracy`."""
+    """A name that every engine accepts: `Tytuł pracy` gives `tytul_pracy`."""
     plain = unicodedata.normalize("NFKD", text.lower().replace("ł", "l")).encode("ascii", "ignore").decode()
     name = re.sub(r"[^a-z0-9_]+", "_", plain).strip("_")
     return (name if name[:1].isalpha() else f"{otherwise}_{name}")[:34].rstrip("_")

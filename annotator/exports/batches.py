@@ -52,7 +52,7 @@ class Batch:
         return self.tokens[column]
 
     def numbers(self, column: str) -> np.ndarray:
-        """A column of integers, with 0 for null."""
+        """A column of numbers, with 0 for null."""
         return np.asarray(self[column].fill_null(0))
 
     def documents_at(self, rows: Rows) -> list[Document]:
@@ -79,11 +79,13 @@ class Batch:
         self.require((heads >= 0) & (rows <= self.sentence_last), f"a {column} lies outside the sentence")
         return np.where(heads > 0, rows, -1)
 
-    def require(self, is_sound: np.ndarray, fault: str) -> None:
+    def require(self, is_sound: np.ndarray, words: str) -> None:
         """Stop at the first row that is not sound. Only a table edited from outside has one."""
         if not is_sound.all():
-            row = int(np.argmin(is_sound))
-            raise UserError(f"document {self['doc_id'][row]}, sentence {self['sentence'][row]}: {fault}")
+            raise self.fault(int(np.argmin(is_sound)), words)
+
+    def fault(self, row: int, words: str) -> UserError:
+        return UserError(f"document {self['doc_id'][row]}, sentence {self['sentence'][row]}: {words}")
 
 
 def _changes(values: pa.Array, starts_shard: bool, ends_shard: bool) -> np.ndarray:

@@ -12,10 +12,10 @@ import yaml
 from annotator.exports import attributes
 from annotator.exports.base import Tally
 from annotator.exports.batches import Batch
-from annotator.exports.markup import Xml, numbered, segment_ids
+from annotator.exports.markup import Xml, attribute, numbered, segment_ids
 from annotator.exports.output import create, write_text
 from annotator.exports.spans import Constituents, Spans, entities
-from annotator.exports.strings import Lines, Written, join, only
+from annotator.exports.strings import Lines, Text, Written, join, only
 from annotator.exports.survey import Document
 from annotator.treebanks.markup import DECLARATION
 
@@ -25,6 +25,7 @@ FILE_BYTES = 16 << 20
 # Each relation class, and the prefix of its columns.
 _SCHEMES = {"dep": "", "ud": "ud_"}
 _SPANS = {"c": ("cat", "rel", "id", "piece"), "ne": ("type",)}
+_END = b"</doc>\n"
 
 
 class BlackLab(Xml):
@@ -37,11 +38,11 @@ class BlackLab(Xml):
                 file.write(f"{DECLARATION}<corpus>\n".encode())
                 for piece in chain([first], pieces):
                     file.write(piece)
-                    if file.tell() >= FILE_BYTES and piece.endswith(b"</doc>\n"):
+                    if file.tell() >= FILE_BYTES and piece[-len(_END) :] == _END:
                         break
                 file.write(b"</corpus>\n")
 
-    def _pieces(self, batches: Iterable[Batch]) -> Iterator[bytes]:
+    def _pieces(self, batches: Iterable[Batch]) -> Iterator[Text]:
         for batch in batches:
             pieces = self._lines(batch).split(batch.document_runs)
             self.counted(b"".join(pieces))
@@ -55,8 +56,9 @@ class BlackLab(Xml):
         lines.add(paragraphs.first, numbered(batch, "paragraph", paragraphs.first, '<p n="{}">\n'))
         lines.add(sentences.first, numbered(batch, "sentence", sentences.first, '<s n="{}">\n'))
         spaces = only(batch["space_after"], "<space> </space>").fill_null("")
-        values = attributes.columns(batch, self.setup.layers, self.escape_column)
-        words, own = values.pop("word"), self.attribute_text(values.items())
+        values = attributes.Attributes(batch, self.escape_column)
+        word, *others = attributes.names(self.setup.layers)
+        words, own = values.text([word], lambda _, text: [text]), values.text(others, attribute)
         lines.add(batch.rows, join('<w id="', ids, '"', own, ">", words, "</w>", spaces, "\n"))
         for element, prefix in _SCHEMES.items():
             if f"{prefix}head" in self.setup.layers:

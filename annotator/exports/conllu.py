@@ -15,6 +15,7 @@ from annotator.exports.batches import Batch
 from annotator.exports.strings import (
     Lines,
     Rows,
+    Text,
     Written,
     join,
     join_groups,
@@ -46,7 +47,7 @@ class Conllu(Format):
             return [f"the model lacks UD's tags or trees, so UD's validator will not accept the file{hint}"]
         return []
 
-    def render(self, batch: Batch) -> bytes:
+    def render(self, batch: Batch) -> Text:
         forms = mend(batch["token"], _UNUSUAL, _cell)
         self.tally.notes["forms that CoNLL-U cannot hold were respelt, and stand exactly in MISC"] += (
             pc.not_equal(forms, batch["token"]).true_count
@@ -103,7 +104,15 @@ class Conllu(Format):
         )
         cells = [batch[name] for name in ("upos", "tag", "feats", f"{main}head", f"{main}relation")]
         filled = (strings(cell).fill_null("_") for cell in (lemmas, *cells))
-        return join(batch["position"], forms, *filled, "_", join(misc, "\n"), separator="\t")
+        return join(
+            batch["position"],
+            "\t",
+            forms,
+            *(part for cell in filled for part in ("\t", cell)),
+            "\t_\t",
+            misc,
+            "\n",
+        )
 
     def count(self, written: Written) -> dict[str, int]:
         words = written.lines.filter(pc.match_substring_regex(written.lines, r"^\d+\t"))
@@ -113,8 +122,8 @@ class Conllu(Format):
             "paragraphs": written.starting("# newpar\n"),
             "sentences": written.starting("# sent_id "),
             "segments": len(words),
-            "constituents": occurrences(misc, "Spine=") + occurrences(misc, SEPARATOR),
-            "entities": occurrences(misc, "NE=B-") + occurrences(misc, ",B-"),
+            "constituents": occurrences(misc, "Spine=", SEPARATOR),
+            "entities": occurrences(misc, "NE=B-", ",B-"),
         }
 
 

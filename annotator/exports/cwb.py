@@ -37,7 +37,7 @@ cd "$here"
 encode() {{
     local name=$1 segments=$2
     # Index files of an earlier run would be taken for those of this one.
-    rm -rf "${{data:?}}/$name"/*.{{corpus,corpus.cnt,corpus.rdx,corpus.rev,lexicon,lexicon.idx,lexicon.srt,huf,huf.syn,hcd,crc,crx}}
+    rm -f "$data/$name"/*.{{corpus*,lexicon*,huf*,hcd,crc,crx}}
     mkdir -p "$data/$name"
     xargs cat < "$name.files" | cwb-encode -c utf8 -xsB -d "$data/$name" -R "$registry/$name" \\
         {declarations}
@@ -65,8 +65,8 @@ class Cwb(Vertical):
     def check(self) -> list[str]:
         if len(self.setup.fields) > MOST_FIELDS:
             raise UserError(
-                f"the documents have {len(self.setup.fields):,} metadata fields, and Corpus Workbench has room "
-                f"for {MOST_FIELDS}: choose some with --fields"
+                f"the documents have {len(self.setup.fields):,} metadata fields, and Corpus Workbench "
+                f"has room for {MOST_FIELDS}: choose some with --fields"
             )
         if self.setup.largest_shard > (self.setup.part_segments or MOST_SEGMENTS):
             raise UserError(
@@ -135,16 +135,11 @@ class Cwb(Vertical):
 def _macros(depths: Counter[str]) -> str:
     """CWB names each depth of nesting apart (`c_cat`, `c_cat1`...), so a search must try them all."""
     macros = []
-    for macro, structure, attribute, more in [
-        ("c", "c", "cat", '<c_piece{0} = "1"> '),
-        ("piece", "c", "cat", ""),
-        ("ne", "ne", "type", ""),
+    for macro, structure, pattern in [
+        ("c", "c", '<c_piece{0} = "1"> <c_cat{0} = "$0"> []* </c_cat{0}>'),
+        ("piece", "c", '<c_cat{0} = "$0"> []* </c_cat{0}>'),
+        ("ne", "ne", '<ne_type{0} = "$0"> []* </ne_type{0}>'),
     ]:
-        levels = [str(level or "") for level in range(depths[structure])]
-        options = [
-            f'{more.format(level)}<{structure}_{attribute}{level} = "$0"> []* </{structure}_{attribute}{level}>'
-            for level in levels
-        ]
-        if options:
+        if options := [pattern.format(level or "") for level in range(depths[structure])]:
             macros.append(f"MACRO {macro}(1)\n(\n    " + "\n  | ".join(options) + "\n)\n;\n")
     return "\n".join(macros)

@@ -31,7 +31,7 @@ Progress = Callable[[str, int, int], None]
 
 @dataclass(frozen=True)
 class Summary:
-    """`counts` were taken from the written text. With `omitted`, which has a note, they equal the corpus's."""
+    """`counts` come from the written text. With `omitted`, which has a note, they equal the corpus's."""
 
     path: Path
     counts: dict[str, int]

@@ -27,7 +27,7 @@ _SCRIPT = """\
 # Indexes the verticals beside this script into the folder `data`.
 set -euo pipefail
 cd "$(dirname "$0")"
-xargs cat < {name}.files | encodevert -c "$PWD/{name}" -
+encodevert -c "$PWD/{name}"
 if [ "$(corpinfo -s "$PWD/{name}")" != {segments} ]; then
     echo "{name} should hold {segments} segments, and does not" >&2
     exit 1
@@ -42,7 +42,7 @@ class Manatee(Vertical):
     longest_value = 32_767
     longest_line = 2**30
     # Manatee decodes no entities, and takes a line for a tag only if it ends like one.
-    cell_escapes = str.maketrans({"<": "<"})
+    cell_escapes = str.maketrans(dict[str, str]())
     attribute_escapes = str.maketrans({"\\": "\\\\", '"': '\\"'})
 
     def constituent_regions(self, pieces: Spans) -> Regions:
@@ -84,7 +84,12 @@ class Manatee(Vertical):
     def _registry(self, nested: list[str]) -> str:
         is_large = self.setup.segments > _LARGE
         lines = [f'NAME "{self.setup.name}"', 'PATH "./data/"', 'ENCODING "UTF-8"', 'LOCALE "pl_PL.UTF-8"']
-        lines += ['LANGUAGE "Polish"', "DEFAULTATTR word", ""]
+        lines += [
+            f'VERTICAL "|xargs cat < {self.setup.name}.files"',
+            'LANGUAGE "Polish"',
+            "DEFAULTATTR word",
+            "",
+        ]
         for name in attributes.names(self.setup.layers):
             settings = ["MULTIVALUE yes", 'MULTISEP "|"'] * (name in attributes.SETS)
             lines += _block(f"ATTRIBUTE {name}", settings + ['TYPE "FD_FGD"'] * is_large)
@@ -109,7 +114,7 @@ def _block(heading: str, settings: list[str]) -> list[str]:
 
 
 def _tiers(spans: Spans, kinds: np.ndarray) -> Rows:
-    """0 for a region within the limit. Those that hold too many of their kind move up a tier, as often as needed."""
+    """0 for a region within the limit. One that holds too many of its kind moves up until it does not."""
     tiers = np.zeros(len(spans), np.intp)
     stride = int(spans.last.max(initial=0)) + 1
     # In this order, the regions inside a region follow it directly.

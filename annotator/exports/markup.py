@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from annotator.exports.base import Format
 from annotator.exports.batches import Batch
-from annotator.exports.strings import Rows, join, join_present, map_labels, mend, strings
+from annotator.exports.strings import Part, Rows, join, join_present, map_labels, mend, strings
 from annotator.treebanks import markup
 
 # NLTK's NKJP reader deletes whatever looks like a name with this prefix, in the text too.
@@ -28,7 +28,11 @@ class Xml(Format):
 
     def attribute_text(self, escaped: Iterable[tuple[str, pa.Array]]) -> pa.Array:
         """` name="value"` for each value that is not null."""
-        return join_present(*(join(f' {name}="', values, '"') for name, values in escaped))
+        return join_present(*(part for name, values in escaped for part in attribute(name, values)))
+
+
+def attribute(name: str, escaped: pa.Array) -> list[Part]:
+    return [join(f' {name}="', escaped, '"')]
 
 
 def segment_ids(batch: Batch, prefix: str, suffix: str = "") -> pa.Array:

@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from annotator.exports import attributes
 from annotator.exports.batches import Batch
-from annotator.exports.markup import Xml, segment_ids
+from annotator.exports.markup import Xml, attribute, segment_ids
 from annotator.exports.spans import Spans
-from annotator.exports.strings import Rows, Written, join, join_groups, join_present
+from annotator.exports.strings import Rows, Written, join, join_groups
 from annotator.treebanks.markup import DECLARATION
 
 FILE = "morph.xml"
@@ -26,11 +26,16 @@ def sentences(
 ) -> list[tuple[Rows, pa.Array | str]]:
     """Segments inside their constituents, and then entities, which may cross those, as lists of segments."""
     ids = segment_ids(batch, "t")
-    values = attributes.columns(batch, format_.setup.layers, format_.escape_column)
-    children = [join(f"<{name}>", values.pop(name), f"</{name}>") for name in _ELEMENTS if name in values]
-    words = join_present(
-        '<w xml:id="', ids, '"', format_.attribute_text(values.items()), ">", *children, "</w>\n"
+    values, wanted = (
+        attributes.Attributes(batch, format_.escape_column),
+        attributes.names(format_.setup.layers),
     )
+    own = values.text([name for name in wanted if name not in _ELEMENTS], attribute)
+    children = values.text(
+        [name for name in wanted if name in _ELEMENTS],
+        lambda name, text: [join(f"<{name}>", text, f"</{name}>")],
+    )
+    words = join('<w xml:id="', ids, '"', own, ">", children, "</w>\n")
     found: list[tuple[Rows, pa.Array | str]] = [(batch.rows, words)]
     if pieces:
         own = format_.attribute_text(
@@ -91,8 +96,8 @@ def mapping(layers: Collection[str]) -> str:
 """
 
 
-def _from_attribute(kind: str, element: str, prefix: str, attribute: str) -> str:
-    item = f'<item type="attribute" name="{attribute}"/>'
+def _from_attribute(kind: str, element: str, prefix: str, name: str) -> str:
+    item = f'<item type="attribute" name="{name}"/>'
     return _mapping(kind, element, prefix, item, f"    <condition>{item}</condition>\n")
 
 

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from annotator.exports.batches import Batch
-from annotator.exports.strings import Rows, only
+from annotator.exports.strings import Picked, Rows, join, only
+from annotator.kernels.pieces import cut
 from annotator.treebanks.edges import HEAD
 from annotator.trees.entities import OUTSIDE, to_spans
 from annotator.trees.hybrid import SEPARATOR
@@ -63,51 +64,26 @@ class Constituents:
         is_top = nodes == tops[self.head]
         self.parent = np.where(is_top, hooks[self.head], nodes - 1)
         self.segment_parent = np.where(lengths > 0, tops + lengths - 1, hooks)
-        self.relation = pc.if_else(is_top, batch["relation"].take(self.head), HEAD)
+        relations = pa.concat_arrays([pa.array([HEAD]), batch["relation"]])
+        self.relation = join(Picked(relations, np.where(is_top, self.head + 1, 0)))
         self.number = nodes - tops[batch.sentence_first[self.head]] + 1
 
     def pieces(self) -> Spans:
-        """With the attributes `cat`, `rel`, `id` (within the sentence) and `piece` (counted from 1).
+        """With the attributes `cat`, `rel`, `id` (within the sentence) and `piece`.
 
-        Between two neighbouring segments, the nodes below their lowest common ancestor close on the left and
-        open on the right. Climbing from all such gaps at once takes time in proportion to the output.
+        Piece 1 holds the head, so that a search for it finds each constituent once. The rest follow in order.
         """
-        batch, depth = self._batch, self._depths()
-        gaps = np.arange(len(batch) + 1)
-        left, right = np.append(-1, self.segment_parent), np.append(self.segment_parent, -1)
-        closes, opens = [np.empty((2, 0), np.intp)], [np.empty((2, 0), np.intp)]
-        while (apart := left != right).any():
-            gaps, left, right = gaps[apart], left[apart], right[apart]
-            closing, opening = depth[left] >= depth[right], depth[right] >= depth[left]
-            closes.append(np.stack([gaps[closing] - 1, left[closing]]))
-            opens.append(np.stack([gaps[opening], right[opening]]))
-            left[closing], right[opening] = self.parent[left[closing]], self.parent[right[opening]]
-        (first, nodes), (last, _) = (_by_node(np.hstack(found), len(batch)) for found in (opens, closes))
-        piece = np.arange(len(nodes)) - np.searchsorted(nodes, nodes) + 1
-        order = np.argsort(first * len(depth) + depth[nodes], kind="stable")
-        nodes = nodes[order]
+        try:
+            nodes, first, last, depth, piece = cut(self.parent, self.segment_parent, self.head).T
+        except ValueError as error:
+            raise self._batch.fault(error.args[0], "the heads form a cycle") from error
         attributes = {
-            "cat": self.category.take(nodes),
-            "rel": self.relation.take(nodes),
+            "cat": join(Picked(self.category, nodes)),
+            "rel": join(Picked(self.relation, nodes)),
             "id": pa.array(self.number[nodes]),
-            "piece": pa.array(piece[order]),
+            "piece": pa.array(piece),
         }
-        return Spans(first[order], last[order], depth[nodes] - 1, attributes)
-
-    def _depths(self) -> Rows:
-        """From 1 at the top, by pointer doubling. A last, extra item gives "no node" the depth 0."""
-        above = np.append(self.parent, -1)
-        depth = np.append(np.ones(len(self.parent), np.intp), 0)
-        for _ in range(len(above).bit_length()):
-            if (above < 0).all():
-                break
-            depth, above = depth + depth[above], above[above]
-        self._batch.require(above[self.segment_parent] < 0, "the heads form a cycle")
-        return depth
-
-
-def _by_node(found: np.ndarray, n_rows: int) -> np.ndarray:
-    return found[:, np.argsort(found[1] * n_rows + found[0])]
+        return Spans(first, last, depth, attributes)
 
 
 def _hooks(batch: Batch, tops: Rows) -> Rows:
@@ -118,7 +94,9 @@ def _hooks(batch: Batch, tops: Rows) -> Rows:
     keys = (np.asarray(spines.indices)[heads], np.asarray(targets.indices), heights)
     shape = (len(spines.dictionary), len(targets.dictionary), int(heights.max()) + 1)
     cases, case_of_row = np.unique(np.ravel_multi_index(keys, shape), return_inverse=True)
-    categories = [spine.split(SEPARATOR) if spine else [] for spine in spines.dictionary.to_pylist()]
+    categories: list[list[str]] = [
+        spine.split(SEPARATOR) if spine else [] for spine in spines.dictionary.to_pylist()
+    ]
     names = targets.dictionary.to_pylist()
     steps = []
     for spine, target, height in np.transpose(np.unravel_index(cases, shape)).tolist():

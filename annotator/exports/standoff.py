@@ -178,7 +178,7 @@ class Layers:
 def _file(
     batch: Batch, layer: str, below: str | None, *contents: tuple[Rows, pa.Array | list[str] | str]
 ) -> Lines:
-    """Contents inside the paragraphs and sentences that every layer repeats, each pointing to the layer below."""
+    """Contents inside the paragraphs and sentences that every layer repeats, pointing to the layer below."""
     lines = Lines()
     lines.add(batch.documents.first, _OPENING)
     for column, tag, bounds in [("paragraph", "p", batch.paragraphs), ("sentence", "s", batch.sentences)]:

@@ -1,15 +1,29 @@
 """Text built a column at a time, which is what keeps exports free of a Python object for each segment."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from annotator.kernels import splice
+
 Rows = NDArray[np.intp]
-Part = str | pa.Array | np.ndarray
+Text = bytes | memoryview
+
+
+class Picked(NamedTuple):
+    """A column given as its different values and each row's index into them."""
+
+    values: pa.Array
+    index_: np.ndarray
+
+
+Part: TypeAlias = str | pa.Array | np.ndarray | Picked
 
 
 def strings(values: pa.Array | np.ndarray) -> pa.Array:
@@ -17,18 +31,40 @@ def strings(values: pa.Array | np.ndarray) -> pa.Array:
     return pc.cast(pa.array(values) if isinstance(values, np.ndarray) else values, pa.string())
 
 
-def join(*parts: Part, separator: str = "") -> pa.Array:
+def small_numbers(numbers: np.ndarray) -> Picked:
+    """Integers of a narrow range, each spelt out only once."""
+    least = int(numbers.min(initial=0))
+    return Picked(strings(np.arange(least, numbers.max(initial=0) + 1)), numbers - least)
+
+
+def join(*parts: Part) -> pa.Array:
     """The parts of each row, put together. Null wherever one of them is."""
-    return pc.binary_join_element_wise(*map(_operand, parts), separator)
+    return _join(parts, skip_nulls=False)
 
 
 def join_present(*parts: Part) -> pa.Array:
     """Like `join`, with a null part left out."""
-    return pc.binary_join_element_wise(*map(_operand, parts), "", null_handling="replace")
+    return _join(parts, skip_nulls=True)
 
 
-def _operand(part: Part) -> str | pa.Array:
-    return part if isinstance(part, str) else strings(part)
+def _join(parts: tuple[Part, ...], *, skip_nulls: bool) -> pa.Array:
+    operands: list[tuple[pa.Array, np.ndarray | None]] = []
+    n_rows = 1
+    for part in parts:
+        if isinstance(part, str):
+            operands.append((_constant(part), None))
+        elif isinstance(part, Picked):
+            operands.append((part.values, np.ascontiguousarray(part.index_, np.int32)))
+            n_rows = len(part.index_)
+        else:
+            operands.append((strings(part), None))
+            n_rows = len(part)
+    return splice.join(operands, n_rows, skip_nulls)
+
+
+@lru_cache(maxsize=1024)
+def _constant(text: str) -> pa.Array:
+    return pa.array([text], pa.string())
 
 
 def join_groups(values: pa.Array, starts: Rows) -> pa.Array:
@@ -42,10 +78,17 @@ def only(mask: pa.Array | np.ndarray, values: str | pa.Array) -> pa.Array:
     return pc.if_else(mask, values, pa.scalar(None, pa.string()))
 
 
+def coded(labels: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The different labels, and each row's index. One more index, at -1, stands for null."""
+    found = pa.concat_arrays([labels, pa.nulls(1, pa.string())]).dictionary_encode("encode")
+    return found.dictionary, np.asarray(found.indices)
+
+
 def map_labels(labels: pa.Array, function: Callable[[str], str | None]) -> pa.Array:
     """A function of a column with few different values, called once for each. Nulls stay."""
-    coded = labels.dictionary_encode()
-    return pa.array(map(function, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
+    values, index = coded(labels)
+    mapped = [None if value is None else function(value) for value in values.to_pylist()]
+    return join(Picked(pa.array(mapped, pa.string()), index[:-1]))
 
 
 def mend(values: pa.Array, pattern: str, function: Callable[[str], str]) -> pa.Array:
@@ -74,26 +117,25 @@ class Lines:
         self._rows.append(rows)
         self._texts.append(text)
 
-    def encode(self) -> bytes:
+    def encode(self) -> Text:
         """All the text, in UTF-8."""
         return self.split(np.zeros(1, np.intp))[0]
 
-    def split(self, starts: Rows) -> list[bytes]:
+    def split(self, starts: Rows) -> list[Text]:
         """The text of each run of rows, the runs beginning at `starts`."""
         rows = np.concatenate(self._rows)
         order = np.argsort(rows, kind="stable")
-        _, offsets, data = pa.concat_arrays(self._texts).take(order).buffers()
+        _, offsets, data = join(Picked(pa.concat_arrays(self._texts), order)).buffers()
         cuts = np.frombuffer(offsets, np.int32)[np.append(np.searchsorted(rows[order], starts), len(rows))]
-        return [data[start:end].to_pybytes() for start, end in pairwise(cuts.tolist())]
+        return [memoryview(data).cast("B")[start:end] for start, end in pairwise(cuts.tolist())]
 
 
 class Written:
     """Text as it goes to the disk, for counting what it really holds."""
 
-    def __init__(self, data: bytes) -> None:
-        breaks = np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))
-        offsets = np.concatenate([[0], breaks + 1, [len(data)]])
-        buffers = [None, pa.py_buffer(offsets.astype(np.int64)), pa.py_buffer(data)]
+    def __init__(self, data: Text) -> None:
+        offsets = splice.line_offsets(data)
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
         self.lines = pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
 
     def starting(self, prefix: str) -> int:
@@ -103,6 +145,7 @@ class Written:
         return int(pc.ends_with(self.lines, suffix + "\n").true_count)
 
 
-def occurrences(values: pa.Array, text: str) -> int:
-    """How often a text occurs in a column."""
-    return int(pc.sum(pc.count_substring(values, text)).as_py() or 0)
+def occurrences(values: pa.Array, *texts: str) -> int:
+    """How often the texts occur in a column."""
+    data = join_present(values, "\n").buffers()[2].to_pybytes()
+    return sum(data.count(text.encode()) for text in texts)

@@ -47,8 +47,8 @@ def documents(shard: Shard, selection: Selection, *, text: bool = False) -> Iter
     for batch in shard.batches("documents", ["doc_id", "source", "metadata", *["text"] * text], rows=1024):
         for row in batch.to_pylist():
             document = Document(row["doc_id"], json.loads(row["metadata"] or "{}"), row.get("text", ""))
-            fields = {"doc_id": document.id, "id": document.id, "source": row["source"]} | document.metadata
-            yield document, selection.accepts(fields)
+            own = {"doc_id": document.id, "id": document.id, "source": row["source"]}
+            yield document, not selection.fields or selection.accepts(own | document.metadata)
 
 
 def survey(shard: Shard, selection: Selection) -> Survey:
@@ -61,7 +61,7 @@ def survey(shard: Shard, selection: Selection) -> Survey:
             selected.append(document.id)
             found.fields.update(dict.fromkeys(document.metadata))
     wanted = pa.array(selected, pa.string())
-    paragraphs = set()
+    paragraphs: set[tuple[str, int]] = set()
     for batch in shard.batches("tokens", ["doc_id", "paragraph", "position", "spine", "ne"]):
         n_segments += len(batch)
         if len(selected) < n_documents:
@@ -78,8 +78,8 @@ def survey(shard: Shard, selection: Selection) -> Survey:
     found.empty = len(selected) - found.counts["documents"]
     if (n_documents, n_segments) != (shard.counts.documents, shard.counts.segments):
         raise UserError(
-            f"shard {shard.number} holds {n_documents:,} documents and {n_segments:,} segments, and its record "
-            f"says {shard.counts.documents:,} and {shard.counts.segments:,}: run `annotator verify`"
+            f"shard {shard.number} holds {n_documents:,} documents and {n_segments:,} segments, and its "
+            f"record says {shard.counts.documents:,} and {shard.counts.segments:,}: run `annotator verify`"
         )
     # A model has a layer for every segment or for none, so the first rows tell.
     for batch in islice(shard.batches("tokens", rows=256), 1):

@@ -71,7 +71,7 @@ class Tei(Xml):
         )
 
     def _reconcile(self, files: dict[str, Written]) -> None:
-        """Each unit stands in several files. It counts as written only as often as the poorest of them has it."""
+        """Each unit stands in several files, and counts only as often as the poorest of them has it."""
         found = {unit: [count] for unit, count in mtas.count(files[mtas.FILE]).items()}
         found["paragraphs"].append(files["text.xml"].starting("<ab "))
         for name, unit in [

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,7 +11,18 @@ from annotator.exports import attributes
 from annotator.exports.base import Format
 from annotator.exports.batches import Batch
 from annotator.exports.spans import Constituents, Spans, entities
-from annotator.exports.strings import Lines, Part, Written, join, map_labels, mend
+from annotator.exports.strings import (
+    Lines,
+    Part,
+    Picked,
+    Text,
+    Written,
+    coded,
+    join,
+    map_labels,
+    mend,
+    small_numbers,
+)
 from annotator.exports.survey import Document
 
 NONE = "_"
@@ -18,6 +30,7 @@ NONE = "_"
 # A vertical has no escape for these, and one of them would end a column or a line.
 _BREAK = "\x00-\x1f\x7f\x85\u2028\u2029"
 _BREAKS = re.compile(f"\r\n|[{_BREAK}]")
+_UNUSUAL = re.compile(r'[&<>"\\]|[^ -~¡-ſ‐-‧]')
 
 Regions = tuple[Spans, pa.Array]
 """Spans, and the name of the structure that each belongs to."""
@@ -43,7 +56,7 @@ class Vertical(Format):
     def add_spacing(self, lines: Lines, batch: Batch) -> None:
         """Mark the places with no space, if the engine has a way beyond the column `space_after`."""
 
-    def render(self, batch: Batch) -> bytes:
+    def render(self, batch: Batch) -> Text:
         layers = []
         if {"head", "spine"} <= self.setup.layers:
             layers.append(self.constituent_regions(Constituents(batch).pieces()))
@@ -58,7 +71,7 @@ class Vertical(Format):
             lines.add(spans.first, self._opening(spans, names))
         lines.add(batch.rows, self._segments(batch))
         for spans, names in reversed(layers):
-            lines.add(spans.last[::-1], join("</", names[::-1], ">\n"))
+            lines.add(spans.last[::-1], join("</", Picked(names, np.arange(len(spans))[::-1]), ">\n"))
         lines.add(sentences.last, "</s>\n")
         lines.add(paragraphs.last, "</p>\n")
         lines.add(documents.last, f"</{self.document_tag}>\n")
@@ -79,14 +92,16 @@ class Vertical(Format):
         }
 
     def _segments(self, batch: Batch) -> pa.Array:
-        cells = attributes.columns(batch, self.setup.layers, self._cells)
-        for name in attributes.SETS:
-            if name in cells:
-                cells[name] = self.set_cells(cells[name])
-        cells["space_after"] = join(cells["space_after"], "\n")
-        return pc.binary_join_element_wise(
-            *cells.values(), "\t", null_handling="replace", null_replacement=NONE
-        )
+        wanted = attributes.names(self.setup.layers)
+
+        def cell(name: str, values: pa.Array) -> list[Part]:
+            values = self.set_cells(values) if name in attributes.SETS else values
+            return [
+                values.fill_null(NONE) if values.null_count else values,
+                "\n" if name == wanted[-1] else "\t",
+            ]
+
+        return attributes.Attributes(batch, self._cells).text(wanted, cell)
 
     def set_cells(self, values: pa.Array) -> pa.Array:
         """Values separated by bars, as the engine wants a set."""
@@ -106,23 +121,27 @@ class Vertical(Format):
         parts: list[Part] = ["<", names]
         for name, values in spans.attributes.items():
             if pa.types.is_string(values.type):
-                values = map_labels(values.fill_null(NONE), self._attribute)
-            parts += [f' {name}="', values, '"']
+                labels, index = coded(values)
+                picked = Picked(map_labels(labels.fill_null(NONE), self._attribute), index[:-1])
+            else:
+                picked = small_numbers(np.asarray(values))
+            parts.append(picked._replace(values=join(f' {name}="', picked.values, '"')))
         return join(*parts, ">\n")
 
     def _attribute(self, value: str) -> str:
+        # Metadata hold a dozen values for a text of a hundred segments, and nearly all of them are plain.
+        if len(value) * 4 <= self.longest_value and not _UNUSUAL.search(value):
+            return value.strip(" ")
         return self._value(value, self.attribute_escapes, self.longest_value)
 
     def _document(self, document: Document) -> str:
-        values = {
-            name: self._attribute(value) for name, value in [("id", document.id), *self.metadata(document)]
-        }
-        if sum(len(name) + len(value.encode()) + 4 for name, value in values.items()) > self.longest_line:
+        pairs = [("id", document.id), *self.metadata(document)]
+        values = [(name, self._attribute(value)) for name, value in pairs]
+        text = "".join([f' {name}="{value}"' for name, value in values])
+        if len(text.encode()) > self.longest_line:
             share = self.longest_line // len(values) - 64
-            values = {name: self._cut(value, share) for name, value in values.items()}
-        return (
-            f"<{self.document_tag}" + "".join(f' {name}="{value}"' for name, value in values.items()) + ">\n"
-        )
+            text = "".join(f' {name}="{self._cut(value, share)}"' for name, value in values)
+        return f"<{self.document_tag}{text}>\n"
 
     def _value(self, value: str, escapes: dict[int, str], limit: int) -> str:
         value, breaks = _BREAKS.subn(" ", value.encode(errors="replace").decode())

@@ -7,7 +7,8 @@ from annotator.trees.hybrid import Node
 HEADER = ""
 FOOTER = ""
 
-_RESERVED = escaper(r"#(?=[LR]RB[#()])")
+# NLTK takes a backslash before the closing bracket for an escape.
+_RESERVED = escaper(r"#(?=[LR]RB[#()])|\\$")
 _RESERVED_IN_LABEL = escaper(r"[-()]")
 _RESERVED_IN_ID = escaper(r"[()]")
 
