@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import IO, Any
 
 from annotator.inputs import fields
@@ -48,6 +49,7 @@ class InputFile:
     position: int = 0
     n_records: int = 0
 
+    @cached_property
     def content(self) -> io.BufferedReader:
         """The decompressed bytes."""
         compression = suffixes(self.name)[1]
@@ -56,7 +58,7 @@ class InputFile:
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
         """The decompressed bytes with random access, through a temporary file if need be."""
-        content = self.content()
+        content = self.content
         if content.seekable():
             yield content
             return
@@ -65,7 +67,7 @@ class InputFile:
             yield copy
 
     def _encoded_text(self) -> tuple[io.BufferedReader, str]:
-        content, encoding = self.content(), self.options.encoding
+        content, encoding = self.content, self.options.encoding
         # Without this, UTF-16 would pass for UTF-8 with a NUL after every letter.
         if not encoding.startswith(("utf-16", "utf-32")) and _UTF_16.match(content.peek(128)):
             raise InputError(

@@ -63,6 +63,10 @@ def test_a_table_without_the_text_column_names_the_options(tmp_path):
     assert outline(items(tmp_path / "a.csv", separator=":", text_field="treść")) == ["Tak."]
 
 
+def test_a_row_is_not_taken_for_the_header(tmp_path):
+    assert outline(items(tmp_path / "a.csv", "kind,body\ntext,Raz.\ntext,Dwa.\n")) == [("no_text", 1)]
+
+
 def test_parquet_types_become_json(tmp_path):
     moment = pa.array([1_500_000_000_000_000_001], pa.timestamp("ns"))
     columns = {

@@ -110,6 +110,10 @@ def test_json_in_each_layout(tmp_path, content):
     assert documents(items(tmp_path / "a.json", content)) == expected
 
 
+def test_an_array_saved_as_json_lines(tmp_path):
+    assert outline(items(tmp_path / "a.jsonl", json.dumps(ROWS, indent=2))) == TEXTS
+
+
 def test_json_records_may_straddle_blocks(tmp_path):
     rows = [{"text": "ż\\" * length, "n": [1.5e-7, True] * length} for length in (*range(300), 100_000, 1)]
     assert outline(items(tmp_path / "a.json", json.dumps(rows))) == [row["text"] for row in rows]

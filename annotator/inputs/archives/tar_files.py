@@ -26,7 +26,7 @@ class _Watch:
     def blocks(self, file: InputFile) -> Iterator[bytes]:
         # A fault is held back, since `tarfile` would drop the sound bytes that it has buffered.
         try:
-            yield from blocks_of(file.content())
+            yield from blocks_of(file.content)
         except InputError as fault:
             self.stream_fault = fault
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from annotator.inputs import fields
 from annotator.inputs.file import MAX_SKIPPED, InputFile
-from annotator.inputs.formats import json_lines
 from annotator.inputs.records import InputError, Item
 
 _GAP = re.compile(r"[\s,\ufeff]*")
@@ -93,6 +92,22 @@ def read(file: InputFile) -> Iterator[Item]:
         raise InputError("truncated", "the array is never closed, so the file is probably cut off")
 
 
+def parse(file: InputFile, position: int, raw: str) -> Item:
+    """The record that the JSON text `raw` holds."""
+    try:
+        file.check(raw)
+        return file.record_from_fields(position, json.loads(raw))
+    except InputError as fault:
+        return file.reject(position, fault)
+    except RecursionError:
+        return file.reject(position, fields.too_deep())
+    except json.JSONDecodeError as error:
+        detail = f"{error.msg} (character {error.pos + 1} of the record)"
+    except ValueError:
+        detail = "a number has thousands of digits"
+    return file.reject(position, InputError("bad_json", f"not valid JSON: {detail}"))
+
+
 def _decode(cursor: _Cursor, limit: int) -> tuple[dict[str, Any], str] | None:
     """The object ahead and its text; None if it is damaged or too long."""
     while True:
@@ -143,7 +158,7 @@ def _damaged(cursor: _Cursor, file: InputFile) -> Item:
             parts.clear()
     if length > limit:
         return file.reject(position, file.too_large())
-    return json_lines.parse(file, position, "".join(parts))
+    return parse(file, position, "".join(parts))
 
 
 def _unwrapped(row: dict[str, Any], text_field: str) -> list[dict[str, Any]]:

@@ -21,8 +21,11 @@ def read(file: InputFile) -> Iterator[Item]:
     lines = file.lines()
     titles: list[tuple[int, str]] = []
     for line in lines:
-        if header := _header(line, file):
+        header = _header(line, file)
+        # A title is narrower than the header. Without that rule, a cell that says "text" would make one.
+        if header and all(_width(title, header[1]) < _width(line, header[1]) for _, title in titles):
             break
+        header = None
         if line.strip(_SEPARATORS + ' "\r\n') and not _EXCEL_HINT.fullmatch(line):
             titles.append((file.position, line[:10_000]))
         if len(titles) > _MAX_TITLE_ROWS:
@@ -42,6 +45,10 @@ def read(file: InputFile) -> Iterator[Item]:
         fault = InputError("bad_row", f"a row above the header: {title.strip()[:40]!r}")
         yield file.reject(position, fault, n_records=0)
     yield from _Rows(file, lines, *header).items()
+
+
+def _width(line: str, separator: str) -> int:
+    return sum(bool(cell.strip()) for cell in line.split(separator))
 
 
 def _header(line: str, file: InputFile) -> tuple[list[str], str, bool] | None:

@@ -84,7 +84,7 @@ def read(file: InputFile) -> Iterator[Item]:
 
 def _pieces(file: InputFile) -> Iterator[bytes]:
     """The file in pieces, cut before each `<TEI>`, and last an empty one."""
-    content = file.content()
+    content = file.content
     blocks = blocks_of(content)
     if file.options.encoding != "utf-8" and not _DECLARES_ENCODING.match(content.peek(256)):
         decoded = codecs.iterdecode(blocks, file.options.encoding, "annotator.mark")
