@@ -14,6 +14,8 @@ COMMANDS = [
     "verify",
     "remove",
     "export",
+    "show",
+    "report",
     "train",
     "evaluate",
 ]

@@ -1,1 +1,1 @@
-"""Pictures of sentences, and the corpus report."""
+"""Annotation for people to look at: sentences in a terminal, as pictures, and a report on a corpus."""

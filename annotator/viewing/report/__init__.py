@@ -1,0 +1,1 @@
+"""One page for checking a corpus, gathered in bounded memory."""
