@@ -16,7 +16,7 @@ import click
 @click.option("--gpus", type=click.IntRange(min=0), metavar="N", help="GPUs to use.  [default: all]")
 @click.option("--address", metavar="RAY", help="Join a Ray cluster: HOST:PORT, or auto on one of its nodes.")
 @click.option(
-    "--shard-chars", type=click.IntRange(min=1), metavar="N", help="Text in a shard.  [default: 500000]"
+    "--shard-chars", type=click.IntRange(min=1), metavar="N", help="Text in a shard.  [default: 600000]"
 )
 @click.option("--encoding", metavar="NAME", help="Of the inputs, such as windows-1250.  [default: utf-8]")
 @click.option("--text-field", metavar="NAME", help="The field or column with the text.  [default: text]")

@@ -18,8 +18,9 @@ from annotator.corpus.writer import Writer
 # A row group is held in memory until it is written, and each repeats its columns' dictionaries.
 _ROW_GROUP_BYTES = 48 * 2**20
 
-# Counters rise by small steps. All other columns are labels, which dictionaries suit.
-_RISING = ["paragraph", "sentence", "position", "start", "end"]
+# Each column has the smallest of the encodings that every Parquet reader knows. Labels get dictionaries.
+_RISING = ["start", "end"]
+_RUNS = ["paragraph", "sentence", "position"]  # zstd finds their repeats best in plain integers.
 _UNIQUE = ["text", "metadata"]
 
 
@@ -76,8 +77,10 @@ def _parquet(table: Table, model: ModelIdentity, batches: Iterable[pa.RecordBatc
         sink,
         schema,
         compression="zstd",
-        compression_level=6,
-        use_dictionary=[name for name in schema.names if name not in rising + _UNIQUE],
+        compression_level=9,
+        max_rows_per_page=2**20,
+        data_page_size=4 * 2**20,
+        use_dictionary=[name for name in schema.names if name not in rising + _RUNS + _UNIQUE],
         column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
         write_statistics=[name for name in schema.names if name not in _UNIQUE],
         write_page_checksum=True,

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -21,7 +22,15 @@ from annotator.model.engine import Arrays
 from annotator.model.folder import FILES, ModelFolder
 from annotator.runtime.machine import TORCH_ADVICE
 from annotator.runtime.ray_session import USER_HOME
-from annotator.runtime.worker import EncoderLost, Outcome, Request, ShardWorker, describe, identity
+from annotator.runtime.worker import (
+    EncoderLost,
+    Outcome,
+    Request,
+    ShardWorker,
+    dedicate_process,
+    describe,
+    identity,
+)
 
 # One batch being encoded, one queued behind it, and the worker decoding or preparing a third.
 BATCHES_IN_FLIGHT = 2
@@ -77,6 +86,10 @@ def _node() -> str:
 class Encoder:
     """The network on one GPU."""
 
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._counted_until = 0.0
+
     def start(self, parcel: ModelParcel) -> Started:
         try:
             import torch
@@ -94,8 +107,12 @@ class Encoder:
         return Started(_node(), device=device)
 
     def run(self, batch: Arrays) -> tuple[Arrays, float]:
+        """The outputs, and the busy seconds that no overlapping call has reported."""
         start = time.perf_counter()
-        return self._engine.run(batch), time.perf_counter() - start
+        outputs = self._engine.run(batch)
+        with self._lock:
+            start, self._counted_until = max(start, self._counted_until), time.perf_counter()
+            return outputs, self._counted_until - start
 
 
 class RemoteEngine:
@@ -131,6 +148,7 @@ class Worker:
     def start(self, parcel: ModelParcel, writer: Writer) -> Started:
         if USER_HOME in os.environ:
             os.environ["HOME"] = os.environ[USER_HOME]  # Only Ray's own processes need the private one.
+        dedicate_process()
         try:
             if not writer.is_open():
                 raise UserError(unshared(writer))

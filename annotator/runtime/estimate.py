@@ -16,7 +16,7 @@ from annotator.runtime.machine import choose_gpus, count_cores, count_gpus
 from annotator.runtime.progress import Display
 from annotator.runtime.settings import AnnotationJob
 from annotator.runtime.wording import counted, duration, size
-from annotator.runtime.worker import ShardWorker
+from annotator.runtime.worker import ShardWorker, dedicate_process
 from annotator.text.document import Document
 
 # Stretches of consecutive text, as neighbours share words and that decides the cache's hits and the disk.
@@ -72,6 +72,7 @@ def estimate(job: AnnotationJob, display: Display) -> Estimate:
     survey = take_survey((item for source in sources for item in read(source)), job.shard_chars)
     reading = time.perf_counter() - start
 
+    dedicate_process()
     worker = ShardWorker(folder, "cuda:0" if is_gpu_measured else "cpu")
     # Loading the network is no part of the speed, and each file has a fixed cost that is no part of the rate.
     warm_up = Record(Document("warm-up", "Ala ma kota."), "", 0)

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from annotator.corpus.writer import Writer
 from annotator.model.folder import ModelFolder
-from annotator.runtime.worker import Blame, Fault, Outcome, Request, ShardWorker, describe
+from annotator.runtime.worker import Blame, Fault, Outcome, Request, ShardWorker, dedicate_process, describe
 
 
 class Pool(Protocol):
@@ -107,6 +107,7 @@ def die_with_parent() -> None:
 
 def _serve(connection: Connection, writer: Writer, folder: ModelFolder, device: str) -> None:
     die_with_parent()
+    dedicate_process()
     try:
         try:
             worker = ShardWorker(folder, device)

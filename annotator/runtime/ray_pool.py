@@ -58,6 +58,7 @@ class RayPool:
         self._busy: dict[Future[Any], Member] = {}
         self._numbers = itertools.count(1)
         self._surveyed = -_SURVEY_SECONDS
+        self._uses_gpus = False
         self._failed_starts = 0
         self._told_of_no_cuda = False
 
@@ -110,8 +111,8 @@ class RayPool:
             ray.kill(member.actor)
 
     def _able_workers(self) -> list[Member]:
-        """While every encoder is still starting, workers wait for one and leave the network to it."""
-        return [] if self._encoders and not _ready(self._encoders) else _ready(self._workers)
+        """In a job with GPUs, workers wait for an encoder and leave the network to it."""
+        return [] if self._uses_gpus and not _ready(self._encoders) else _ready(self._workers)
 
     def _idle(self) -> list[Member]:
         busy = set(self._busy.values())
@@ -123,6 +124,7 @@ class RayPool:
         # An encoder reserves no core, so that workers can't keep it from starting. One is left for it here.
         n_workers = min(n_wanted, self._asked_workers or max(1, int(resources.get("CPU", 0)) - n_gpus))
         n_encoders = min(n_gpus, n_workers)
+        self._uses_gpus = n_encoders > 0
         while len(self._encoders) < n_encoders:
             actor = _RemoteEncoder.remote()
             self._encoders.append(Member(actor, actor.start.remote(self._parcel).future()))
@@ -201,4 +203,5 @@ def _last_line(error: Exception) -> str:
 
 
 _RemoteWorker = ray.remote(num_cpus=1)(Worker)
-_RemoteEncoder = ray.remote(num_cpus=0, num_gpus=1)(Encoder)
+# Two calls at once, so that one batch is queued on the GPU while the results of another come back.
+_RemoteEncoder = ray.remote(num_cpus=0, num_gpus=1, max_concurrency=2)(Encoder)

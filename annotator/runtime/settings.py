@@ -26,7 +26,7 @@ class AnnotationJob(ReadOptions):
     """How many GPUs to use. By default, all."""
     address: str | None = Field(default=None, min_length=1)
     """A Ray cluster to join: HOST:PORT, or auto on one of its nodes. By default the job starts its own."""
-    shard_chars: int = Field(default=500_000, ge=1, le=100_000_000)
+    shard_chars: int = Field(default=600_000, ge=1, le=100_000_000)
     """Characters of text in a new shard. A longer document gets a shard of its own."""
 
     @field_validator("inputs", mode="before")

@@ -65,11 +65,16 @@ def identity(folder: ModelFolder) -> ModelIdentity:
     return ModelIdentity(name=folder.card.name, hash=folder.hash, dictionary=folder.dictionary_id)
 
 
+def dedicate_process() -> None:
+    """Set up a process that does nothing but run one worker, of as many as there are cores."""
+    os.environ.setdefault("RAYON_NUM_THREADS", "1")
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime would report to its maker.
+    pa.set_cpu_count(1)
+    pa.set_memory_pool(pa.system_memory_pool())  # Shares freed memory with NumPy and ONNX Runtime.
+
+
 class ShardWorker:
     def __init__(self, folder: ModelFolder, device: str = "cpu") -> None:
-        # There is a worker for each core, so the libraries' own thread pools would only get in the way.
-        os.environ.setdefault("RAYON_NUM_THREADS", "1")
-        pa.set_cpu_count(1)
         from annotator.pipeline.annotator import Annotator  # The driver imports this module, and needs none.
 
         self._folder, self._device = folder, device
