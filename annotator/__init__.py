@@ -1,15 +1,20 @@
 """Lemmas, tags, trees and named entities for raw Polish text."""
 
-from os import PathLike
+import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from annotator.pipeline.annotator import Annotator
 
+# ONNX Runtime reports usage to its makers unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 DEFAULT_MODEL = "pl-fast"
 
 
-def load(model: str | PathLike[str] = DEFAULT_MODEL, *, device: str = "cpu", threads: int = 1) -> "Annotator":
+def load(
+    model: str | os.PathLike[str] = DEFAULT_MODEL, *, device: str = "cpu", threads: int = 1
+) -> "Annotator":
     """Load a shipped model by name, or a model folder by path.
 
     `device` is `cpu` (ONNX Runtime, on `threads` threads) or a CUDA device such as `cuda:0` (torch).

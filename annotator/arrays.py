@@ -19,7 +19,7 @@ class Growing:
     """An array that rows are appended to, in amortised constant time. Views taken earlier stay valid."""
 
     def __init__(self, dtype: type, *row_shape: int) -> None:
-        self._storage = np.zeros((256, *row_shape), dtype)
+        self._storage: np.ndarray = np.zeros((256, *row_shape), dtype)
         self._length = 0
 
     def __len__(self) -> int:

@@ -15,10 +15,13 @@ encoder:
   n_subwords: 22000
   config: {attention_probs_dropout_prob: 0.0, hidden_dropout_prob: 0.05}
 head_width: 160
-raw_text: ["${data}/text"]
+raw_text:
+  - ${data}/text/kwjp.jsonl.zst
+  - ${data}/text/textbooks.jsonl.zst
+  - ${data}/text/wikipedia.jsonl.zst
 raw_text_credit: >-
-  KWJP samples (IPI PAN, CC BY 4.0), Sejm speeches and statutes (official material), ELTeC-pol (public domain),
-  OpenStax Polska (CC BY 4.0), Wikipedia contributors (CC BY-SA).
+  For the choice of subwords only: KWJP samples (IPI PAN, CC BY 4.0), OpenStax Polska (CC BY 4.0),
+  Wikipedia contributors (CC BY-SA).
 
 corpora:
   - name: PDB
@@ -34,14 +37,14 @@ corpora:
     credit: Alina Wróblewska, IPI PAN; CC BY-NC-SA 4.0.
     train: ${data}/gold/pdb-ud/train-extra.conllu.zst
     layers: [segments, tag, lemma, upos, feats, ud]
-    repeat: 1.5
+    repeat: 1
   - name: PDB-UD 2018
     credit: Alina Wróblewska, Agata Savary (PARSEME 1.1); CC BY-SA 4.0 or GPL-3.
     train: ${data}/gold/pdb-ud/train-2018.conllu.zst
     layers: [segments, tag, lemma, upos, ud]
     tagset: old
     own_conventions: [tag, lemma, upos, ud]
-    repeat: 1
+    repeat: 0.6
   - name: Składnica
     credit: Marcin Woliński, Marek Świdziński, Alina Wróblewska et al.; GPL-3. The spines are rule-derived.
     train: ${data}/gold/skladnica/train.conllu.zst
@@ -52,24 +55,24 @@ corpora:
     # Unlike PDB, it hangs complementisers from the verb, and some passive participles from the auxiliary.
     doubtful_arcs: ".* complm|ppas:.* _"
     own_conventions: [tag, dependencies, spines]
-    repeat: 0.6
+    repeat: 0.5
   - name: UD Polish-LFG
     credit: Agnieszka Patejuk, Adam Przepiórkowski; GPL-3.
     train: ${data}/gold/lfg/train.conllu.zst
     layers: [tag, upos, ud]
     tagset: old
     own_conventions: [tag, upos, ud]
-    repeat: 0.3
+    repeat: 0.2
   - name: NKJP 1M
     credit: The NKJP Consortium; CC BY 3.0 PL.
     train: ${data}/gold/nkjp/train.conllup.zst
     dev: ${data}/gold/nkjp/dev.conllup.zst
     tagset: old
     own_conventions: [tag, lemma]
-    repeat: 0.3334
+    repeat: 0.25
 
 weights: {dependencies: 2, ud: 2, entities: 2, spines: 0.5, feats: 0.5}
-epochs: 6
+epochs: 5
 batch_size: 800
 learning_rate: 0.002
 pretrained_learning_rate: 0.0002

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from annotator.arrays import offsets_of, ranges
-from annotator.model.card import PretrainedShape, SmallShape
+from annotator.model.card import PretrainedShape, Shape, SmallShape
 from annotator.model.features import Arrays
 from annotator.text.characters import Gap
 from annotator.text.lexicon import FREE
 
 N_SUBWORD_SLOTS = 4
 """The small encoder sees a piece's first three subwords and its last."""
-
-Shape = SmallShape | PretrainedShape
 
 
 def costs(block: Arrays, shape: Shape) -> np.ndarray:
@@ -23,17 +21,20 @@ def costs(block: Arrays, shape: Shape) -> np.ndarray:
     return np.diff(block["subword_offsets"][block["offsets"]]) + len(shape.before) + len(shape.after)
 
 
-def buckets(lengths: np.ndarray, budget: int, *, slack: float) -> Iterator[np.ndarray]:
+def buckets(lengths: np.ndarray, budget: int, *, slack: float, free_padding: int = 0) -> Iterator[np.ndarray]:
     """Groups of sentences whose padded size is within `budget`; a sentence above it stands alone.
 
-    The longest in a group is at most `1 + slack` times the shortest.
+    The longest in a group is at most `1 + slack` times the shortest, unless the group's padding comes to
+    no more than `free_padding` positions.
     """
     order = np.argsort(lengths, kind="stable")
     ordered = lengths[order]
     start = 0
     while start < len(order):
-        alike = ordered[start : np.searchsorted(ordered, ordered[start] * (1 + slack), "right")][:budget]
-        size = max(1, int(np.count_nonzero(alike * np.arange(1, len(alike) + 1) <= budget)))
+        ahead = ordered[start : start + budget // ordered[start]]
+        padded = ahead * np.arange(1, len(ahead) + 1)
+        is_tight = (ahead <= ordered[start] * (1 + slack)) | (padded - np.cumsum(ahead) <= free_padding)
+        size = max(1, int(np.count_nonzero(is_tight & (padded <= budget))))
         yield order[start : start + size]
         start += size
 
@@ -48,9 +49,18 @@ def positions(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, n
 
 
 def collate(block: Arrays, sentences: np.ndarray, shape: Shape) -> Arrays:
-    """The network's inputs. Their first two axes are sentence and position, unless `_windows` says otherwise."""
+    """The network's inputs, with axes sentence and position unless `_windows` says otherwise."""
+    inputs = lay_out(block, sentences, shape)
+    signature = inputs.pop("signature")
+    inputs["flags"] = np.concatenate([block["flags"][signature], inputs.pop("spacing")], axis=2)
+    candidates = block["candidates"][signature]
+    inputs["candidates"], inputs["offers"] = (candidates[:, :, row].astype(np.int64) for row in range(2))
+    return inputs
+
+
+def lay_out(block: Arrays, sentences: np.ndarray, shape: Shape) -> Arrays:
+    """The inputs before each `signature` is looked up. They are small, so this is what a GPU is sent."""
     index, mask = positions(block["offsets"], sentences)
-    signatures = block["signature"][index]
     joined = (block["gap"][index] == Gap.NONE) & mask
     joined[:, 0] = False
     spacing = np.stack([joined, np.roll(joined, -1, axis=1)], axis=2)
@@ -58,13 +68,11 @@ def collate(block: Arrays, sentences: np.ndarray, shape: Shape) -> Arrays:
     # Only a piece written together with the one before may continue a segment, unless that is given.
     segment = np.where((given == FREE) & ~joined, 1, given)
     segment[:, 0] = 1
-    candidates = block["candidates"][signatures]
     inputs = {
         "mask": mask,
         "segment": segment.astype(np.int64),
-        "flags": np.concatenate([block["flags"][signatures], spacing], axis=2),
-        "candidates": candidates[:, :, 0].astype(np.int64),
-        "offers": candidates[:, :, 1].astype(np.int64),
+        "spacing": spacing.view(np.uint8),
+        "signature": block["signature"][index].astype(np.int64),
     }
     firsts = block["subword_offsets"][index]
     counts = block["subword_offsets"][index + 1] - firsts

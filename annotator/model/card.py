@@ -1,10 +1,10 @@
-"""The model card: what a model folder holds, and how it was made."""
+"""The model card: what a model folder holds, and how it was made.
 
-from typing import Annotated, Any, Literal, get_args
+Plain dataclasses, so that loading a model needs only the libraries that run it.
+"""
 
-from pydantic import Field
-
-from annotator.settings import Settings
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, get_args
 
 FORMAT_VERSION = 1
 
@@ -14,20 +14,28 @@ Layer = Literal[
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 
 
-class SmallShape(Settings):
+class _Published:
+    """Lets the fields' docstrings into the generated schema."""
+
+    __pydantic_config__: ClassVar = {"use_attribute_docstrings": True, "extra": "forbid"}
+
+
+@dataclass(kw_only=True)
+class SmallShape(_Published):
     """The small encoder: attention and gated convolutions, at one position a piece."""
 
     kind: Literal["small"] = "small"
-    width: int = Field(256, gt=0)
-    n_layers: int = Field(5, gt=0)
-    n_heads: int = Field(6, gt=0)
-    head_width: int = Field(32, gt=0)
-    inner_width: int = Field(384, gt=0)
-    word_width: int = Field(128, gt=0)
-    subword_width: int = Field(96, gt=0)
+    width: int
+    n_layers: int
+    n_heads: int
+    head_width: int
+    inner_width: int
+    word_width: int
+    subword_width: int
 
 
-class PretrainedShape(Settings):
+@dataclass(kw_only=True)
+class PretrainedShape(_Published):
     """A Hugging Face encoder, at one position a subword."""
 
     kind: Literal["pretrained"] = "pretrained"
@@ -41,34 +49,46 @@ class PretrainedShape(Settings):
     padding: int
 
 
-class Source(Settings):
+Shape = SmallShape | PretrainedShape
+
+
+@dataclass(kw_only=True)
+class Source(_Published):
     """Data or weights that the model learnt from."""
 
     name: str
     credit: str = ""
     """Who made or labelled it, and its licence."""
-    layers: list[Layer] = Field(default_factory=list)
+    layers: list[Layer] = field(default_factory=list)
     n_segments: int | None = None
 
 
-class Card(Settings):
+@dataclass(kw_only=True)
+class Card(_Published):
     """The content of `card.json`."""
 
-    format_version: Literal[1] = 1
+    format_version: int = FORMAT_VERSION
     name: str
     description: str = ""
     licence: str = ""
     layers: list[Layer]
     dictionary: str | None
     """The id of the Morfeusz dictionary that the model was trained with, or null if it uses none."""
-    encoder: Annotated[SmallShape | PretrainedShape, Field(discriminator="kind")]
+    encoder: Shape
     head_width: int
     precision: Literal["int8", "float32"]
-    sources: list[Source] = Field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
     seed: int = 0
     n_trained_segments: int = 0
     """Segments seen in training, repeats included."""
-    dev_accuracy: dict[str, float] = Field(default_factory=dict)
+    dev_accuracy: dict[str, float] = field(default_factory=dict)
     """Percent right for each output on the dev data, with gold segments, before quantisation and decoding."""
-    files: dict[str, str] = Field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each other file of the folder."""
+
+    @classmethod
+    def from_json(cls, content: dict[str, Any]) -> "Card":
+        shape = SmallShape if content["encoder"]["kind"] == "small" else PretrainedShape
+        sources = [Source(**source) for source in content["sources"]]
+        content = content | {"encoder": shape(**content["encoder"]), "sources": sources}
+        return cls(**content)

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import chain, repeat
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -35,13 +36,15 @@ Signature = tuple[frozenset[Reading], frozenset[Reading]]
 
 def lexical_features(entry: Entry) -> tuple[str, ...]:
     """The names of a piece's `N_SLOTS` lexical features. An empty name fills an unused slot."""
-    word = entry.form.lower().translate(_DIGITS)
-    analyses = entry.analyses + entry.longer
-    if len(analyses) > 1:
-        analyses = tuple(sorted(analyses, key=lambda item: (item.reading.rank, len(item.lemma), item.lemma)))
-    lemmas = [*dict.fromkeys("l=" + item.lemma.translate(_DIGITS) for item in analyses), "", ""]
+    form, analyses, longer = entry
+    ranked = sorted({(reading.rank, len(lemma), lemma) for lemma, reading in analyses + longer})
+    lemmas = [*dict.fromkeys(["l=" + lemma for _, _, lemma in ranked]), "", ""]
+    word = form.lower()
+    if not form.isalpha():
+        word = word.translate(_DIGITS)
+        lemmas = [*dict.fromkeys([lemma.translate(_DIGITS) for lemma in lemmas]), ""]
     affixes = ("s=" + word[-2:], "t=" + word[-3:], "u=" + word[-4:], "p=" + word[:3])
-    return ("w=" + word, lemmas[0], lemmas[1], *affixes, "f=" + _shape(entry.form))
+    return ("w=" + word, lemmas[0], lemmas[1], *affixes, "f=" + _shape(form))
 
 
 def _shape(form: str) -> str:
@@ -128,7 +131,8 @@ class Featuriser:
 
     def _add(self, entries: list[Entry]) -> None:
         number = self._feature_ids.get
-        self._lexical.extend([[number(name, 0) for name in lexical_features(entry)] for entry in entries])
+        names = chain.from_iterable(map(lexical_features, entries))
+        self._lexical.extend(np.fromiter(map(number, names, repeat(0)), np.int32).reshape(-1, N_SLOTS))
         self._signatures.extend([self._signature_id(signature(entry)) for entry in entries])
         subwords = split_into_subwords(self._tokenizer, [entry.form for entry in entries])
         lengths = np.array([len(ids) for ids in subwords], np.int64)
@@ -162,7 +166,7 @@ def split_into_subwords(tokenizer: Tokenizer | None, forms: list[str]) -> list[l
     """For each form, from one to `MAX_SUBWORDS` subwords: those at its two ends."""
     if tokenizer is None:
         return [[0]] * len(forms)
-    # SentencePiece puts a bare word-start mark before punctuation. It would stand for the piece, and says nothing.
+    # SentencePiece puts a bare word-start mark before punctuation. It says nothing of the piece.
     word_start = tokenizer.token_to_id("▁")
     result = []
     for form in forms:

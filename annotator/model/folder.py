@@ -10,7 +10,6 @@ from pathlib import Path
 from annotator.errors import UserError
 from annotator.model.card import FORMAT_VERSION, Card
 from annotator.model.vocabulary import Vocabulary
-from annotator.settings import validate
 from annotator.text.dictionary import dictionary_id
 
 SHIPPED = Path(__file__).parent.parent / "models"
@@ -38,16 +37,7 @@ class ModelFolder:
             raise UserError(
                 f"unknown model {str(model)!r}: give one of {', '.join(shipped)}, or a folder with a {CARD}"
             )
-        try:
-            content = dict(json.loads((path / CARD).read_bytes()))
-        except (ValueError, TypeError) as error:
-            raise UserError(f"{path / CARD} is damaged: {error}") from error
-        if content.get("format_version") != FORMAT_VERSION:
-            raise UserError(
-                f"{path} has model format {content.get('format_version')}, and this release reads format "
-                f"{FORMAT_VERSION}: upgrade annotator"
-            )
-        folder = cls(path, validate(Card, content, path / CARD))
+        folder = cls(path, _read_card(path / CARD))
         for name in FILES[1:]:
             expected = folder.card.files.get(name)
             if name in (VOCABULARY, WEIGHTS, GRAPH) or expected:
@@ -60,17 +50,30 @@ class ModelFolder:
     @cached_property
     def hash(self) -> str:
         """Identifies all that decides the annotation. Renaming or describing a model does not change it."""
-        deciding = self.card.model_dump(include={"layers", "dictionary", "files"})
+        deciding = {name: getattr(self.card, name) for name in ("layers", "dictionary", "files")}
         return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary.model_validate_json((self.path / VOCABULARY).read_bytes())
+        return Vocabulary(**json.loads((self.path / VOCABULARY).read_bytes()))
 
     @property
     def dictionary_id(self) -> str:
         """The dictionary that annotation would use here, or an empty string."""
         return dictionary_id() if self.card.dictionary else ""
+
+
+def _read_card(path: Path) -> Card:
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format_version"] != FORMAT_VERSION:
+            raise UserError(
+                f"{path.parent} has model format {content['format_version']}, and this release reads format "
+                f"{FORMAT_VERSION}: upgrade annotator"
+            )
+        return Card.from_json(content)
+    except (ValueError, TypeError, KeyError) as error:
+        raise UserError(f"{path} is not a model card: {error!r}") from error
 
 
 def checksum(path: Path) -> str:

@@ -19,7 +19,6 @@ class OnnxEngine(LocalEngine):
         options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # Nearly every bucket has a new shape.
         options.log_severity_level = 3
-        onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(
             folder.path / GRAPH, options, providers=["CPUExecutionProvider"]
         )

@@ -1,8 +1,6 @@
 """The inventories that give a network's inputs and outputs their numbers."""
 
-from pydantic import Field
-
-from annotator.settings import Settings
+from dataclasses import dataclass, field
 
 FEATURE_PREFIX = "feats."
 """Each morphological feature is an output of its own, such as `feats.Case`."""
@@ -10,7 +8,8 @@ NO_VALUE = "_"
 ROOT_RELATION = "root"
 
 
-class Vocabulary(Settings):
+@dataclass
+class Vocabulary:
     """The content of `vocabulary.json`."""
 
     features: list[str]
@@ -18,7 +17,7 @@ class Vocabulary(Settings):
     flags: list[str]
     """What the dictionary may say of a piece."""
     n_subwords: int = 0
-    labels: dict[str, list[str]] = Field(default_factory=dict)
+    labels: dict[str, list[str]] = field(default_factory=dict)
     """Each classifier's labels."""
 
     @property

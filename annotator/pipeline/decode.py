@@ -36,7 +36,7 @@ class Decoder:
     def __init__(self, vocabulary: Vocabulary, *, correct: bool) -> None:
         labels = vocabulary.labels
         self._morphology = Morphology(vocabulary, use_correction=correct)
-        # The root's relation is no classifier's label: it comes last, and goes to whichever segment is the root.
+        # The root's relation is no classifier's label: it comes last, and goes to each tree's root.
         self._labels = {name: pa.array([*values, ROOT_RELATION]) for name, values in labels.items()}
         self._spines = SpineAssembler(labels["spine"], labels["attach_to"]) if "spine" in labels else None
         self._entities = EntityDecoder(labels["ne"]) if "ne" in labels else None

@@ -16,7 +16,7 @@ INVISIBLE = (
 GAP = re.compile(f"([{SEPARATORS}][{SEPARATORS}{INVISIBLE}]*)")
 VISIBLE = re.compile(f"[^{SEPARATORS}{INVISIBLE}]")
 
-_LINE_BREAK = re.compile(r"\r*\n|[\r\x85\u2028]")
+_LINE_BREAK = re.compile(r"\r?\r?\n|[\r\x85\u2028]")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _ALREADY_NORMAL = re.compile(r"[!-\xac\xae-\u02ff\u2010-\u2027]*")
 _JOINER = "\u200d"
@@ -35,7 +35,7 @@ def gap_kind(gap: str) -> Gap:
     """A blank line ends a paragraph. A single line break does not, as text may be hard-wrapped."""
     if not gap:
         return Gap.NONE
-    n_breaks = len(_LINE_BREAK.findall(gap[:10_000]))
+    n_breaks = len(_LINE_BREAK.findall(gap))
     if n_breaks > 1 or "\u2029" in gap:
         return Gap.PARAGRAPH
     return Gap.LINE if n_breaks else Gap.SPACE

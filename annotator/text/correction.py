@@ -40,9 +40,9 @@ def correct(form: str, lemma: str, tag: str, analyses: Sequence[Analysis]) -> tu
     return best.pop() if len(best) == 1 else (lemma, tag)
 
 
-def _preference(item: Analysis, predicted: str) -> tuple[bool, bool, bool, int]:
+def _preference(item: Analysis, predicted: str) -> tuple[bool, bool, bool, int, str]:
     rank = item.reading.rank
-    return rank == 2, item.lemma != predicted, item.lemma.lower() != predicted.lower(), rank
+    return rank == 2, item.lemma != predicted, item.lemma.lower() != predicted.lower(), rank, item.lemma
 
 
 @lru_cache(maxsize=1 << 15)

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from sys import intern
 from typing import NamedTuple, Protocol
-
-import morfeusz2
 
 # Morfeusz overflows its stack on thousands of dots and exhausts memory on thousands of digits.
 MAX_CHUNK = 128
+_CHUNKS_IN_A_CALL = 200
 
 _MARGINAL_QUALIFIERS = frozenset(["daw.", "przest.", "rzad.", "środ.", "gwar.", "indyw."])
 
@@ -34,8 +34,8 @@ Edge = tuple[int, int, Analysis | None]
 
 
 class Analyser(Protocol):
-    def edges(self, chunk: str) -> list[Edge]:
-        """Every possible segment of a chunk without white space: start, end, and analysis if known."""
+    def edges(self, chunks: list[str]) -> list[list[Edge]]:
+        """Every possible segment of each safe chunk: start, end, and analysis if known."""
         ...
 
 
@@ -43,33 +43,49 @@ class Dictionary:
     """Morfeusz 2 with the SGJP dictionary. It cannot be pickled: make one in each process."""
 
     def __init__(self) -> None:
+        import morfeusz2  # Only models with a dictionary need it.
+
         self._owner = morfeusz2.Morfeusz(generate=False)
+        self.id = str(self._owner.dict_id())
         # The low-level object gives ids in place of strings, and is nearly twice as fast.
         self._morfeusz = self._owner._morfeusz_obj
         self._resolver = self._morfeusz.getIdResolver()
         self._readings: dict[tuple[int, int, int], Reading] = {}
 
-    def edges(self, chunk: str) -> list[Edge]:
-        edges: list[Edge] = []
-        offsets = {0: 0}
-        for item in self._morfeusz.analyse(chunk):
-            start = offsets[item.startNode]
-            end = offsets[item.endNode] = start + len(item.orth)
+    def edges(self, chunks: list[str]) -> list[list[Edge]]:
+        # One call for many chunks gives the same graphs as a call for each, in half the time.
+        result: list[list[Edge]] = []
+        for first in range(0, len(chunks), _CHUNKS_IN_A_CALL):
+            result += self._edges(chunks[first : first + _CHUNKS_IN_A_CALL])
+        return result
+
+    def _edges(self, chunks: list[str]) -> list[list[Edge]]:
+        result: list[list[Edge]] = [[] for _ in chunks]
+        places = {0: (0, 0)}  # Each node's chunk, and its offset there.
+        last_nodes = (-1, -1)
+        for item in self._morfeusz.analyse(" ".join(chunks)):
+            nodes = (item.startNode, item.endNode)
+            if nodes != last_nodes:
+                last_nodes = nodes
+                index, start = places[nodes[0]]
+                end = start + len(item._orth)
+                places[nodes[1]] = (index, end) if end < len(chunks[index]) else (index + 1, 0)
+                edges = result[index]
             key = (item.tagId, item.nameId, item.labelsId)
             if not key[0]:
                 edges.append((start, end, None))
                 continue
-            reading = self._readings.get(key) or self._add_reading(key)
-            lemma = item.lemma
+            lemma = item._lemma
             # Homonyms are told apart by a suffix, as in kot:Sm1, but a lemma such as :) is all its own.
             if ":" in lemma and lemma[0].isalnum():
                 lemma = lemma.partition(":")[0]
-            edges.append((start, end, Analysis(lemma, reading)))
-        return edges
+            reading = self._readings.get(key) or self._add_reading(key)
+            edges.append((start, end, tuple.__new__(Analysis, (intern(lemma), reading))))
+        return result
 
     def knows(self, form: str) -> bool:
         """Whether the dictionary has an analysis of the whole form."""
-        return is_safe(form) and bool(analyses_of(self, form))
+        return bool(analyses_of(self, form))
 
     def _add_reading(self, key: tuple[int, int, int]) -> Reading:
         tag, name, labels = key
@@ -86,22 +102,22 @@ class Dictionary:
 class NoDictionary:
     """Offers a cut wherever letters, digits and other characters meet, and knows no word."""
 
-    def edges(self, chunk: str) -> list[Edge]:
-        return [(*match.span(), None) for match in re.finditer(r"[^\W\d_]+|\d+|.", chunk)]
+    def edges(self, chunks: list[str]) -> list[list[Edge]]:
+        return [[(*run.span(), None) for run in re.finditer(r"[^\W\d_]+|\d+|.", chunk)] for chunk in chunks]
 
 
 def is_safe(chunk: str) -> bool:
     """Whether Morfeusz may see the chunk. It prints a warning for each U+FFFD and rejects surrogates."""
-    return len(chunk) <= MAX_CHUNK and "\ufffd" not in chunk and chunk.isprintable() and " " not in chunk
+    return 0 < len(chunk) <= MAX_CHUNK and "\ufffd" not in chunk and chunk.isprintable() and " " not in chunk
 
 
 def analyses_of(analyser: Analyser, form: str) -> tuple[Analysis, ...]:
     """The analyses of a form as one segment."""
-    edges = analyser.edges(form) if is_safe(form) else []
+    edges = analyser.edges([form])[0] if is_safe(form) else []
     return tuple(analysis for start, end, analysis in edges if analysis and end - start == len(form))
 
 
 @cache
 def dictionary_id() -> str:
     """The name and version of the installed dictionary."""
-    return str(morfeusz2.Morfeusz(generate=False).dict_id())
+    return Dictionary().id

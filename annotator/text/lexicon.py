@@ -1,5 +1,6 @@
 """Turns blocks of text into flat arrays of pieces, analysing each distinct chunk once."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,9 +10,12 @@ from annotator.arrays import Growing, offsets_of, ranges
 from annotator.text.characters import GAP, Gap, gap_kind
 from annotator.text.dictionary import Analyser, analyses_of
 from annotator.text.parts import Part
-from annotator.text.pieces import Entry, cut_chunk
+from annotator.text.pieces import Entry, cut_chunks
 
 FREE, BEGINS, CONTINUES = -1, 1, 0
+
+# A chunk ends at a gap, and before a final comma, so that "word," need not be analysed besides "word".
+_CHUNK_END = re.compile(rf"{GAP.pattern[:-1]}|(?=,\s)(?<=[a-ząćęłńóśźż]))")
 
 
 @dataclass(slots=True)
@@ -98,7 +102,7 @@ class Lexicon:
         items: list[str] = []  # gaps and chunks in turn
         for low, high in pairwise(cuts):
             items.append("")
-            items += GAP.split(text[low:high])
+            items += _CHUNK_END.split(text[low:high])
         gaps, chunks = items[::2], items[1::2]
         self._add_chunks([chunk for chunk in dict.fromkeys(chunks) if chunk not in self._chunk_ids])
         kinds = {gap: gap_kind(gap) for gap in set(gaps)}
@@ -118,9 +122,9 @@ class Lexicon:
     def _add_chunks(self, chunks: list[str]) -> None:
         rows: list[tuple[int, int, int]] = []
         extents = []
-        for chunk in chunks:
-            pieces = cut_chunk(chunk, self.analyser)
-            extents.append((len(self._pieces) + len(rows), len(pieces)))
+        first_row = len(self._pieces)
+        for chunk, pieces in zip(chunks, cut_chunks(chunks, self.analyser), strict=True):
+            extents.append((first_row + len(rows), len(pieces)))
             self._chunk_ids[chunk] = len(self._chunk_ids)
             self.n_characters += len(chunk)
             rows += [(start, end, self._entry_id(entry)) for start, end, entry in pieces]

@@ -27,42 +27,56 @@ class Entry(NamedTuple):
     """Analyses of the longer segments that would start with this piece: `coś` for the `co` of `coś`."""
 
 
-def cut_chunk(chunk: str, analyser: Analyser) -> list[tuple[int, int, Entry]]:
-    """Each piece's start and end in the untouched chunk, and its entry."""
-    form, allowed = normalise(chunk)
-    if not form:
-        return []
-    starting_at: dict[int, list[Edge]] = {}
-    for edge in _edges(form, analyser):
-        starting_at.setdefault(edge[0], []).append(edge)
-    cuts = sorted({0, len(form), *(cut for cut in starting_at if allowed is None or cut in allowed)})
+Piece = tuple[int, int, Entry]
+"""Start and end in the untouched chunk, and the entry."""
+
+
+def cut_chunks(chunks: list[str], analyser: Analyser) -> Iterator[list[Piece]]:
+    """Each chunk's pieces."""
+    normalised = [normalise(chunk) for chunk in chunks]
+    stretches = [_stretches(form) for form, _ in normalised]
+    graphs = iter(analyser.edges([text for own in stretches for text, is_whole in own if not is_whole]))
+    for (form, allowed), own in zip(normalised, stretches, strict=True):
+        edges: list[Edge] = []
+        offset = 0
+        for text, is_whole in own:
+            graph = [(0, len(text), None)] if is_whole else next(graphs)
+            edges += [(start + offset, end + offset, item) for start, end, item in graph] if offset else graph
+            offset += len(text)
+        yield _pieces(form, edges, allowed) if form else []
+
+
+def _pieces(form: str, edges: list[Edge], allowed: dict[int, tuple[int, int]] | None) -> list[Piece]:
+    starts = {edge[0] for edge in edges}
+    if len(starts) == 1 and allowed is None:  # Most chunks are one word.
+        return [(0, len(form), Entry(form, tuple([item for _, _, item in edges if item]), ()))]
+    starting_at: dict[int, list[Edge]] = {start: [] for start in starts}
+    for edge in edges:
+        starting_at[edge[0]].append(edge)
     pieces = []
-    for start, end in pairwise(cuts):
-        edges = starting_at.get(start, [])
+    for start, end in pairwise([*sorted(starts if allowed is None else starts & allowed.keys()), len(form)]):
         entry = Entry(
             form[start:end],
-            tuple([analysis for _, stop, analysis in edges if analysis and stop == end]),
-            tuple([analysis for _, stop, analysis in edges if analysis and stop > end]),
+            tuple([item for _, stop, item in starting_at[start] if item and stop == end]),
+            tuple([item for _, stop, item in starting_at[start] if item and stop > end]),
         )
         pieces.append((start, end, entry) if allowed is None else (allowed[start][1], allowed[end][0], entry))
     return pieces
 
 
-def _edges(form: str, analyser: Analyser) -> Iterator[Edge]:
+def _stretches(form: str) -> list[tuple[str, bool]]:
+    """The form in stretches that the dictionary may see, and stretches marked as whole pieces."""
+    stretches: list[tuple[str, bool]] = []
     position = 0
     if "@" in form or "." in form[:-1]:
         for address in _ADDRESS.finditer(form):
             start, end = address.span()
             # A closing bracket belongs to an address that opened it.
             end += form[end : end + 1] == ")" and address[0].count("(") > address[0].count(")")
-            yield from _dictionary_edges(form[position:start], position, analyser)
-            yield start, end, None
+            stretches += [*_safe_stretches(form[position:start]), (form[start:end], True)]
             position = end
-    yield from _dictionary_edges(form[position:], position, analyser)
+    return stretches + _safe_stretches(form[position:])
 
 
-def _dictionary_edges(text: str, offset: int, analyser: Analyser) -> Iterator[Edge]:
-    for run in [text] if is_safe(text) else _SAFE_RUN.findall(text):
-        edges: list[Edge] = analyser.edges(run) if is_safe(run) else [(0, len(run), None)]
-        yield from ((start + offset, end + offset, item) for start, end, item in edges) if offset else edges
-        offset += len(run)
+def _safe_stretches(text: str) -> list[tuple[str, bool]]:
+    return [(text, False)] if is_safe(text) else [(run, not is_safe(run)) for run in _SAFE_RUN.findall(text)]

@@ -16,7 +16,7 @@ def modernise(tag: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def pattern(old: str) -> re.Pattern[str]:
-    """Matches the current tags that an old one may stand for: it lacks collectivity, and the case of `adjp`."""
+    """Matches the current tags that an old one may stand for: it lacks collectivity and `adjp`'s case."""
     return re.compile(re.escape(modernise(old)) + ("(:dat|:gen)?" if old == "adjp" else "(:col|:ncol|:pt)?"))
 
 

@@ -37,4 +37,4 @@ def apply_temperatures(network: torch.nn.Module, temperatures: dict[str, float])
     for name, temperature in temperatures.items():
         for layer in _LAST_LAYERS[name]:
             for parameter in network.get_submodule(layer).parameters():
-                parameter /= temperature
+                parameter.div_(temperature)

@@ -1,7 +1,7 @@
 """Reads a job's corpora into sentences that hold only the layers to be learnt."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotator.errors import UserError
@@ -31,10 +31,16 @@ class Dataset:
     corpus: Corpus
     sentences: list[Sentence]
     layers: set[Layer]
+    faults: list[UserError] = field(default_factory=list)
+    """Why sentences of the file were left out."""
 
 
 def read_dataset(corpus: Corpus, path: Path, ud_path: Path | None, wanted: list[Layer] | None) -> Dataset:
-    sentences = list(conllu.read(path, corpus.scheme))
+    faults: list[UserError] = []
+    sentences = list(conllu.read(path, corpus.scheme, faults))
+    # Published treebanks have the odd broken row. More than that is a broken file.
+    if len(faults) > len(sentences) // 1000:
+        raise faults[0]
     if not sentences:
         raise UserError(f"{path} holds no sentence")
     if ud_path:
@@ -53,18 +59,18 @@ def read_dataset(corpus: Corpus, path: Path, ud_path: Path | None, wanted: list[
     for layer in set(corpus.layers or []) - present:
         raise UserError(f"{path} has no {layer} layer, which corpus {corpus.name} asks for")
     layers = present & set(corpus.layers or LAYERS) & set(wanted or LAYERS)
-    cleared = [field for layer in present - layers for field in FIELDS.get(layer, ())]
+    cleared = [name for layer in present - layers for name in FIELDS.get(layer, ())]
     for token in (token for sentence in sentences for token in sentence.tokens) if cleared else ():
-        for field in cleared:
-            setattr(token, field, None)
-    return Dataset(corpus, sentences, layers)
+        for name in cleared:
+            setattr(token, name, None)
+    return Dataset(corpus, sentences, layers, faults)
 
 
 def present_layers(sentences: list[Sentence]) -> set[Layer]:
     layers: set[Layer] = {
         layer
-        for layer, (field, *_) in FIELDS.items()
-        if any(getattr(token, field) is not None for sentence in sentences for token in sentence.tokens)
+        for layer, (name, *_) in FIELDS.items()
+        if any(getattr(token, name) is not None for sentence in sentences for token in sentence.tokens)
     }
     if any(sentence.has_spacing for sentence in sentences):
         layers |= {"sentences", "segments"}
@@ -90,8 +96,8 @@ def _add_spines(sentence: Sentence) -> None:
 def _forget_arcs(tokens: list[Token], pattern: re.Pattern[str]) -> None:
     doubtful = [token for token in tokens if pattern.fullmatch(f"{token.tag} {token.relation or '_'}")]
     for token in doubtful + [tokens[token.head - 1] for token in doubtful if token.head]:
-        for field in FIELDS["dependencies"] + FIELDS["spines"]:
-            setattr(token, field, None)
+        for name in FIELDS["dependencies"] + FIELDS["spines"]:
+            setattr(token, name, None)
 
 
 def _add_ud_trees(sentences: list[Sentence], path: Path, ud_path: Path) -> None:

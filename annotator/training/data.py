@@ -26,6 +26,8 @@ def load_data(
     job: TrainingJob, lexicon: Lexicon, work: Path, device: str, threads: int, display: Display
 ) -> Data:
     dev = [read_dataset(item, item.dev, item.ud_dev, job.layers) for item in job.corpora if item.dev]
+    for dataset in dev:
+        _report(dataset, display)
     held_out = {
         _key(sentence.layout()[0])
         for dataset in dev
@@ -38,6 +40,7 @@ def load_data(
         if teacher:
             display.say(f"{corpus.name}: taking labels from {teacher.folder.card.name}")
         dataset, credit = _training_set(corpus, teacher, job.layers)
+        _report(dataset, display)
         n_read = len(dataset.sentences)
         dataset.sentences = [item for item in dataset.sentences if _key(item.layout()[0]) not in held_out]
         aligned = align(dataset, lexicon)
@@ -49,7 +52,8 @@ def load_data(
             "too long or unreadable": aligned.n_skipped,
         }
         display.say(
-            f"{corpus.name}: {len(aligned.sentences):,} sentences, {len(aligned.tokens):,} segments; {', '.join(layers)}"
+            f"{corpus.name}: {len(aligned.sentences):,} sentences, {len(aligned.tokens):,} segments; "
+            + ", ".join(layers)
             + "".join(f"; left out {count:,} {reason}" for reason, count in left_out.items() if count)
         )
         data.train.append((aligned, labels_of(aligned, lexicon)))
@@ -68,6 +72,11 @@ def load_data(
     if data.layers <= {"sentences"}:
         raise UserError("there is nothing for the network to learn: add a layer other than sentences")
     return data
+
+
+def _report(dataset: Dataset, display: Display) -> None:
+    for fault in dataset.faults:
+        display.say(f"Left out a malformed sentence: {fault}")
 
 
 def _training_set(corpus: Corpus, teacher: Teacher | None, wanted: list[Layer] | None) -> tuple[Dataset, str]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from annotator.arrays import offsets_of
-from annotator.model.batching import Shape, buckets, collate, costs, positions
-from annotator.model.card import LAYERS
+from annotator.model.batching import buckets, collate, costs, positions
+from annotator.model.card import LAYERS, Shape
 from annotator.model.features import Arrays, Featuriser
 from annotator.model.vocabulary import FEATURE_PREFIX, NO_VALUE
 from annotator.text.characters import Gap

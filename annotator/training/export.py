@@ -4,6 +4,7 @@ import json
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -33,7 +34,7 @@ def write_network(network: Network, example: Tensors, outputs: list[str], folder
     save_file(
         {name: item.detach().contiguous() for name, item in stored.items() if name in saved}, folder / WEIGHTS
     )
-    (folder / WEIGHTS).chmod((folder.stat().st_mode & 0o666))  # safetensors makes the file private
+    (folder / WEIGHTS).chmod(folder.stat().st_mode & 0o666)  # safetensors makes the file private
 
     for library in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(library).setLevel(logging.ERROR)
@@ -52,14 +53,9 @@ def write_network(network: Network, example: Tensors, outputs: list[str], folder
     _refer_to_weights(model, folder / WEIGHTS)
     # The exporter's notes hold stack traces, with the paths of the machine that trained the model.
     del model.graph.value_info[:]
-    for item in (
-        model,
-        model.graph,
-        *model.graph.node,
-        *model.graph.input,
-        *model.graph.output,
-        *model.graph.initializer,
-    ):
+    graph = model.graph
+    items: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for item in items:
         del item.metadata_props[:]
     (folder / GRAPH).write_bytes(model.SerializeToString())
 

@@ -1,14 +1,15 @@
 """The model that training starts from: its card, vocabulary, tokenizer and first weights."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
 
 from annotator.model import features
-from annotator.model.card import LAYERS, Card, SmallShape, Source
+from annotator.model.card import LAYERS, Card, Shape, Source
 from annotator.model.features import Featuriser
 from annotator.model.folder import TOKENIZER, ModelFolder
 from annotator.model.network.heads import Classifier, TagAwareClassifier
@@ -24,6 +25,9 @@ from annotator.training.data import Data
 from annotator.training.job import PretrainedEncoder, TrainingJob
 from annotator.training.labels import inventories
 from annotator.training.vectors import word_vectors
+
+if TYPE_CHECKING:
+    from annotator.training.subwords import Pretrained
 
 RAW_TEXT_WEIGHT = 0.25
 """What an occurrence in unlabelled text counts for, beside one in a training sentence."""
@@ -41,74 +45,65 @@ class Model:
 def new_model(job: TrainingJob, data: Data, lexicon: Lexicon) -> Model:
     labelled = np.concatenate([aligned.pieces.entry for aligned, _ in data.train])
     raw = texts.running_entries(job.raw_text, lexicon)
-    n_entries = len(lexicon.entries)
-    counts = np.bincount(labelled, minlength=n_entries) + RAW_TEXT_WEIGHT * np.bincount(
-        raw, minlength=n_entries
-    )
+    counts = np.bincount(labelled, minlength=len(lexicon.entries))
+    counts = counts + RAW_TEXT_WEIGHT * np.bincount(raw, minlength=len(counts))
     encoder = job.encoder
-    is_pretrained = isinstance(encoder, PretrainedEncoder)
-    vocabulary = _vocabulary(
-        lexicon, counts, N_FEATURES if isinstance(encoder, PretrainedEncoder) else encoder.n_features
-    )
+    vocabulary = _vocabulary(lexicon, counts, getattr(encoder, "n_features", N_FEATURES))
     vocabulary.labels = inventories(data.train, data.layers, {}, job.min_rule_count)
-    sources = (
-        [Source(name="Unlabelled text", credit=job.raw_text_credit, n_segments=len(raw))] if len(raw) else []
-    )
+    sources = []
+    if len(raw):
+        sources.append(Source(name="Unlabelled text", credit=job.raw_text_credit, n_segments=len(raw)))
 
-    pretrained = None
-    if origin := encoder.name if isinstance(encoder, PretrainedEncoder) else encoder.subwords_from:
-        from annotator.training import subwords  # transformers is slow to import
-
-        forms: Counter[str] = Counter()
-        for entry, count in zip(lexicon.entries, counts.tolist(), strict=True):
-            forms[entry.form] += count
-        if isinstance(encoder, PretrainedEncoder):
-            pretrained = subwords.load_pretrained(encoder, forms)
-        else:
-            donor = PretrainedEncoder(kind="pretrained", name=origin, n_subwords=encoder.n_subwords)
-            pretrained = subwords.load_pretrained(donor, forms)
-        vocabulary.n_subwords = pretrained.tokenizer.get_vocab_size()
-        sources.append(
-            Source(name=origin, credit="Pretrained encoder" if is_pretrained else "Subword embeddings")
+    def make(shape: Shape, donor: "Pretrained | None") -> Model:
+        vocabulary.n_subwords = donor.tokenizer.get_vocab_size() if donor else 0
+        dictionary = dictionary_id() if job.dictionary else None
+        card = _card(job, data, sources, dictionary=dictionary, encoder=shape, head_width=job.head_width)
+        torch.manual_seed(job.seed)
+        return Model(
+            card, vocabulary, donor.tokenizer if donor else None, Network(card, vocabulary, job.dropout)
         )
 
-    card = _card(
-        job,
-        data,
-        sources,
-        dictionary=dictionary_id() if job.dictionary else None,
-        encoder=pretrained.shape
-        if pretrained and is_pretrained
-        else encoder.model_dump(include=set(SmallShape.model_fields)),
-        head_width=job.head_width,
-    )
-    torch.manual_seed(job.seed)
-    network = Network(card, vocabulary, job.dropout)
-    if isinstance(small := network.encoder, SmallEncoder):
-        if pretrained:
-            reduced = subwords.reduced_embeddings(pretrained, small.subwords.embedding_dim)
-            small.subwords.weight.data = 2 * VECTOR_SCALE * reduced[: vocabulary.n_subwords]
-        if len(raw):
-            lexical = Featuriser(lexicon, vocabulary, None).lexical()
-            vectors = word_vectors(lexical, np.concatenate([raw, labelled]), *small.lexical.weight.shape)
-            small.lexical.weight.data = torch.where(
-                vectors == 0, small.lexical.weight.data, VECTOR_SCALE * vectors
-            )
-    elif pretrained:
-        state = {
-            name: item
-            for name, item in pretrained.model.state_dict().items()
-            if not name.startswith("pooler.")
-        }
-        network.encoder.get_submodule("transformer").load_state_dict(state)
-    return Model(card, vocabulary, pretrained.tokenizer if pretrained else None, network)
+    if isinstance(encoder, PretrainedEncoder):
+        pretrained = _pretrained(encoder, lexicon, counts)
+        sources.append(Source(name=encoder.name, credit="Pretrained encoder"))
+        model = make(pretrained.shape, pretrained)
+        model.network.encoder.get_submodule("transformer").load_state_dict(pretrained.weights())
+        return model
+
+    donor = None
+    if name := encoder.subwords_from:
+        donor = _pretrained(
+            PretrainedEncoder(kind="pretrained", name=name, n_subwords=encoder.n_subwords), lexicon, counts
+        )
+        sources.append(Source(name=name, credit="Subword embeddings"))
+    model = make(encoder.shape, donor)
+    small = model.network.encoder
+    assert isinstance(small, SmallEncoder)
+    if donor:
+        small.subwords.weight.data = 2 * VECTOR_SCALE * donor.reduced_embeddings(encoder.subword_width)
+    if len(raw):
+        lexical = Featuriser(lexicon, vocabulary, None).lexical()
+        vectors = word_vectors(lexical, np.concatenate([raw, labelled]), *small.lexical.weight.shape)
+        small.lexical.weight.data = torch.where(
+            vectors == 0, small.lexical.weight.data, VECTOR_SCALE * vectors
+        )
+    return model
+
+
+def _pretrained(encoder: PretrainedEncoder, lexicon: Lexicon, counts: np.ndarray) -> "Pretrained":
+    from annotator.training.subwords import load_pretrained  # transformers is slow to import
+
+    forms: Counter[str] = Counter()
+    for entry, count in zip(lexicon.entries, counts.tolist(), strict=True):
+        forms[entry.form] += count
+    return load_pretrained(encoder, forms)
 
 
 def continued_model(job: TrainingJob, data: Data, folder: ModelFolder) -> Model:
     """An existing model with the job's layers. New labels and new heads start from nothing."""
     old = folder.card
     labels = inventories(data.train, data.layers, folder.vocabulary.labels, job.min_rule_count)
-    vocabulary = folder.vocabulary.model_copy(update={"labels": labels})
+    vocabulary = replace(folder.vocabulary, labels=labels)
     names = {source.name for source in data.sources}
     card = _card(
         job,
@@ -126,10 +121,10 @@ def continued_model(job: TrainingJob, data: Data, folder: ModelFolder) -> Model:
     return Model(card, vocabulary, tokenizer, network)
 
 
-def _card(job: TrainingJob, data: Data, sources: list[Source], **settings: object) -> Card:
+def _card(job: TrainingJob, data: Data, sources: list[Source], **settings: Any) -> Card:
     described = job.model_dump(include={"name", "description", "licence", "precision", "seed"})
     layers = [layer for layer in LAYERS if layer in data.layers]
-    return Card.model_validate(described | settings | {"layers": layers, "sources": data.sources + sources})
+    return Card(**described, **settings, layers=layers, sources=data.sources + sources)
 
 
 def _vocabulary(lexicon: Lexicon, counts: np.ndarray, n_features: int) -> Vocabulary:
@@ -160,8 +155,8 @@ def _copy_weights(source: Network, target: Network) -> None:
         owner_name = name.rsplit(".", 2)[0]
         owner = target.get_submodule(owner_name)
         if isinstance(owner, Classifier) and name.split(".")[-2] == "output":
-            old_sizes = source.get_submodule(owner_name).sizes
-            old_rows = dict(zip(old_sizes, old[name].split(list(old_sizes.values())), strict=True))  # type: ignore[call-overload, operator, union-attr]
+            old_sizes = cast(Classifier, source.get_submodule(owner_name)).sizes
+            old_rows = dict(zip(old_sizes, old[name].split(list(old_sizes.values())), strict=True))
             for output, rows in zip(owner.sizes, tensor.split(list(owner.sizes.values())), strict=True):
                 if output in old_rows:
                     rows[: len(old_rows[output])] = old_rows[output]

@@ -27,7 +27,7 @@ class Corpus(Settings):
     """Raw text in place of `train`, in any input format, for the teacher to label."""
     teacher: str | None = None
     """A model that labels `text`, or supplies the layers that `train` lacks."""
-    max_characters: int | None = Field(None, gt=0)
+    max_characters: int | None = Field(default=None, gt=0)
     """Takes an even sample of this size from `text`."""
     layers: list[Layer] | None = None
     """The gold layers to learn from. By default, all that the corpus has."""
@@ -40,10 +40,10 @@ class Corpus(Settings):
     relations: dict[str, re.Pattern[str]] = Field(default_factory=dict)
     """Maps a relation of this corpus to a regular expression for those of the model that it may stand for."""
     doubtful_arcs: re.Pattern[str] | None = None
-    """Where this matches a token's `TAG RELATION`, the PDB-scheme arcs into it and into its head are left out."""
+    """Where this matches a token's `TAG RELATION`, its PDB-scheme arc and its head's are left out."""
     own_conventions: list[Layer] = Field(default_factory=list)
-    """Layers labelled in other conventions than the model's. They add no label, and train an adapter of their own."""
-    repeat: float = Field(1.0, gt=0)
+    """Layers in other conventions than the model's. They train an adapter that is dropped afterwards."""
+    repeat: float = Field(default=1.0, gt=0)
     """Passes over the corpus in an epoch. It may be a fraction."""
 
     @model_validator(mode="after")
@@ -58,15 +58,27 @@ class Corpus(Settings):
         return [path for path in (self.train, self.dev, self.ud_train, self.ud_dev, *self.text) if path]
 
 
-class SmallEncoder(SmallShape):
-    """The small encoder, trained from nothing."""
+class SmallEncoder(Settings):
+    """The small encoder, trained from nothing. The default shape is that of pl-fast."""
 
+    kind: Literal["small"] = "small"
+    width: int = Field(default=256, gt=0)
+    n_layers: int = Field(default=5, gt=0)
+    n_heads: int = Field(default=6, gt=0)
+    head_width: int = Field(default=32, gt=0)
+    inner_width: int = Field(default=384, gt=0)
+    word_width: int = Field(default=128, gt=0)
+    subword_width: int = Field(default=96, gt=0)
     subwords_from: str | None = None
     """A Hugging Face model whose tokenizer and embeddings give the subword view its start."""
-    n_subwords: int | None = Field(None, gt=0)
+    n_subwords: int | None = Field(default=None, gt=0)
     """Cuts that vocabulary to the subwords commonest in the job's text."""
-    n_features: int = Field(40_000, gt=1)
+    n_features: int = Field(default=40_000, gt=1)
     """The most words, lemmas and affixes with a vector of their own."""
+
+    @property
+    def shape(self) -> SmallShape:
+        return SmallShape(**self.model_dump(exclude={"subwords_from", "n_subwords", "n_features"}))
 
 
 class PretrainedEncoder(Settings):
@@ -75,11 +87,11 @@ class PretrainedEncoder(Settings):
     kind: Literal["pretrained"]
     name: str
     """Its name on the hub, or its folder."""
-    n_subwords: int | None = Field(None, gt=0)
+    n_subwords: int | None = Field(default=None, gt=0)
     """Cuts the vocabulary to the subwords commonest in the job's text. Needs a Unigram tokenizer."""
     config: dict[str, Any] = Field(default_factory=dict)
     """Changes to its `transformers` configuration, such as dropout rates."""
-    window: int | None = Field(None, ge=8)
+    window: int | None = Field(default=None, ge=8)
     """Subwords seen at once. By default the encoder's own limit, or 512 if that is less."""
 
 
@@ -106,25 +118,25 @@ class TrainingJob(Settings):
     raw_text: list[Path] = Field(default_factory=list)
     """Unlabelled text, from which come the subword vocabulary and the small encoder's first word vectors."""
     raw_text_credit: str = ""
-    head_width: int = Field(128, ge=8)
-    min_rule_count: int = Field(3, ge=1)
+    head_width: int = Field(default=128, ge=8)
+    min_rule_count: int = Field(default=3, ge=1)
     """Rarer lemma rules are left to the dictionary."""
     precision: Literal["int8", "float32"] = "int8"
-    seed: int = Field(0, ge=0)
-    epochs: int = Field(20, gt=0)
-    patience: int = Field(4, gt=0)
+    seed: int = Field(default=0, ge=0)
+    epochs: int = Field(default=20, gt=0)
+    patience: int = Field(default=4, gt=0)
     """Training stops after this many epochs with no gain in mean dev accuracy."""
-    batch_size: int = Field(1500, gt=0)
+    batch_size: int = Field(default=1500, gt=0)
     """Positions in a step: pieces for the small encoder, subwords for a pretrained one."""
-    learning_rate: float = Field(2e-3, gt=0)
-    pretrained_learning_rate: float = Field(5e-5, gt=0)
+    learning_rate: float = Field(default=2e-3, gt=0)
+    pretrained_learning_rate: float = Field(default=5e-5, gt=0)
     """For the weights of a pretrained encoder."""
-    decay_share: float = Field(0.5, gt=0, le=1)
+    decay_share: float = Field(default=0.5, gt=0, le=1)
     """The last part of training, in which the learning rate falls to nothing."""
-    dropout: float = Field(0.15, ge=0, lt=1)
+    dropout: float = Field(default=0.15, ge=0, lt=1)
     device: str = "auto"
     """`cpu`, `cuda`, `cuda:N`, or `auto` for a GPU if there is one."""
-    threads: int | None = Field(None, gt=0)
+    threads: int | None = Field(default=None, gt=0)
 
 
 def read_job(path: Path, overrides: dict[str, str]) -> TrainingJob:

@@ -121,9 +121,9 @@ def inventories(
     result = {}
     for name in sorted({*counts, *fixed, *known}, key=str.lower):  # UD orders features this way.
         first = [NO_VALUE] if name.startswith(FEATURE_PREFIX) else fixed.get(name, [])
-        values = list(dict.fromkeys([*known.get(name, []), *first, *sorted(counts.get(name, {}))]))
-        if layer_of(name) in layers and values:
-            result[name] = values
+        inventory = list(dict.fromkeys([*known.get(name, []), *first, *sorted(counts.get(name, {}))]))
+        if layer_of(name) in layers and inventory:
+            result[name] = inventory
     for name, layer in _LAYER_OF.items():
         if layer in layers and name not in result and not name.endswith("arcs"):
             raise UserError(f"no corpus in the model's own conventions gives a {name} for the {layer} layer")

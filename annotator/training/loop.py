@@ -10,7 +10,9 @@ import numpy as np
 import torch
 
 from annotator.errors import UserError
-from annotator.model.batching import Shape
+from annotator.model.card import Shape
+from annotator.model.network.small import SmallEncoder
+from annotator.model.torch_engine import has_bfloat16
 from annotator.training.display import Display
 from annotator.training.examples import Examples
 from annotator.training.job import TrainingJob
@@ -38,7 +40,9 @@ class Trainer:
     ) -> None:
         self.job, self.shape, self.device, self.checkpoint = job, shape, device, checkpoint
         self.objective = objective.to(device)
-        self.dtype = torch.bfloat16 if _has_bfloat16(device) else torch.float32
+        if device.type == "cpu" and not isinstance(objective.network.encoder, SmallEncoder):
+            objective.network.encoder.use_plain_attention()
+        self.dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
         self.optimisers = make_optimisers(objective, job, self.dtype)
         self.state = State()
         self.best_weights: dict[str, torch.Tensor] = {}
@@ -137,9 +141,3 @@ class Trainer:
         self.objective.load_state_dict(content["weights"])
         for optimiser, saved in zip(self.optimisers, content["optimisers"], strict=True):
             optimiser.load_state_dict(saved)
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -84,7 +84,7 @@ class Objective(nn.Module):
             yield "feats", all_right[~all_masked]
 
     def scores(self, batch: Batch) -> Iterator[tuple[str, Tensor, Tensor]]:
-        """Each output's logits [piece, label] and targets [piece], over the sentences that have gold for it."""
+        """Each output's logits [piece, label] and targets [piece], for the sentences with gold for it."""
         inputs, targets = self._tensors(batch.inputs), self._tensors(batch.targets)
         conventions = torch.from_numpy(batch.conventions).to(self._device)
         states = self.network.encode(inputs)

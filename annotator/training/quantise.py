@@ -1,6 +1,7 @@
 """Replaces a network's linear layers and embeddings by int8 ones, calibrated on real batches.
 
-Activations get fixed scales. Scales taken from each batch would make a sentence's labels depend on its neighbours.
+Activations get fixed scales. Scales taken from each batch would make a sentence's labels depend on its
+neighbours.
 """
 
 from collections.abc import Iterable
@@ -25,18 +26,20 @@ class QuantisedLinear(nn.Module):
     bias: Tensor
     weight = None  # T5 looks at its layers' weights to learn their type.
 
-    def __init__(self, linear: nn.Linear, samples: Tensor) -> None:
+    def __init__(self, linear: nn.Linear, samples: Tensor, *, smooth: bool) -> None:
         super().__init__()
         weight = linear.weight.data
-        # Channels with large activations hand half of their range to the weights, as in SmoothQuant.
-        peaks = samples.abs().amax(0)
-        smoothing = (
-            weight.abs().amax(0).clamp(min=1e-5) / peaks.clamp(min=0.05 * peaks.median() + 1e-5)
-        ).sqrt()
-        is_flags = bool(((samples == 0) | (samples == 1)).all())
-        input_scale = (
-            torch.full_like(peaks, 127) if is_flags else smoothing * _best_scale(samples * smoothing)
-        )
+        if ((samples == 0) | (samples == 1)).all():
+            input_scale = torch.tensor(127.0)
+        elif smooth:
+            # Channels with large activations hand half of their range to the weights, as in SmoothQuant.
+            peaks = samples.abs().amax(0)
+            peaks = peaks.clamp(min=0.05 * peaks.median() + 1e-5)
+            smoothing = (weight.abs().amax(0).clamp(min=1e-5) / peaks).sqrt()
+            input_scale = smoothing * _best_scale(samples * smoothing)
+        else:
+            input_scale = _best_scale(samples)
+        self._step = None if input_scale.ndim else 1 / float(input_scale)
         scaled = weight / input_scale
         scale = scaled.abs().amax(1).clamp(min=1e-12) / WEIGHT_LIMIT
         self.register_buffer("input_scale", input_scale)
@@ -46,9 +49,8 @@ class QuantisedLinear(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         one, middle = torch.tensor(1.0), torch.tensor(128, dtype=torch.uint8)
-        integers = symbolic(
-            "QuantizeLinear", (states * self.input_scale, one, middle), dtype=torch.uint8, shape=states.shape
-        )
+        scaled, step = (states, torch.tensor(self._step)) if self._step else (states * self.input_scale, one)
+        integers = symbolic("QuantizeLinear", (scaled, step, middle), dtype=torch.uint8, shape=states.shape)
         return symbolic(
             "com.microsoft::MatMulIntegerToFloat",
             (integers, self.matrix, one, self.scale, middle, None, self.bias),
@@ -101,9 +103,10 @@ def quantise(network: Network, batches: Iterable[Tensors]) -> None:
 
     def observe(module: nn.Module, arguments: tuple[Tensor]) -> None:
         rows = arguments[0].flatten(0, -2)
-        # The row with the largest value keeps rare outliers in the sample.
-        chosen = torch.cat([torch.randperm(len(rows))[:_SAMPLE_ROWS], rows.abs().amax(1).argmax()[None]])
-        samples.setdefault(module, []).append(rows[chosen])
+        # Layers with one input get one sample, so one scale, and ONNX Runtime then quantises that input once.
+        # The row with the largest value keeps rare outliers in it.
+        chosen = rows[:: max(1, len(rows) // _SAMPLE_ROWS) | 1], rows[rows.abs().amax(1).argmax()][None]
+        samples.setdefault(module, []).extend(row.clone() for row in chosen)
 
     hooks = [item.register_forward_pre_hook(observe) for item in network.modules() if type(item) is nn.Linear]
     for inputs in batches:
@@ -112,9 +115,11 @@ def quantise(network: Network, batches: Iterable[Tensors]) -> None:
         hook.remove()
 
     replacements: dict[Tensor, nn.Module] = {}
-    for parent in list(network.modules()):
+    for path, parent in list(network.named_modules()):
         for name, child in parent.named_children():
             if isinstance(child, nn.Linear) and child in samples:
-                setattr(parent, name, QuantisedLinear(child, torch.cat(samples.pop(child))))
+                # Only pretrained encoders have outlying channels that are worth the extra pass.
+                smooth = path.startswith("encoder.transformer")
+                setattr(parent, name, QuantisedLinear(child, torch.cat(samples.pop(child)), smooth=smooth))
             elif type(child) is nn.Embedding and child.weight.numel() > 50_000:
                 setattr(parent, name, replacements.setdefault(child.weight, QuantisedEmbedding(child)))

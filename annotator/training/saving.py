@@ -1,6 +1,8 @@
 """Writes a trained model's folder, whole or not at all."""
 
+import json
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from annotator.model.batching import buckets, collate, costs
 from annotator.model.features import Arrays
 from annotator.model.network.network import Tensors
 from annotator.training.export import write_network
+from annotator.training.fused import fuse
 from annotator.training.initial import Model
 from annotator.training.quantise import quantise
 
@@ -47,20 +50,24 @@ def save_model(model: Model, splitter: Arrays | None, sample: Arrays, output: Pa
     with torch.no_grad():
         outputs = list(model.network(example))
     if model.card.precision == "int8":
-        torch.manual_seed(model.card.seed)
         chosen = np.random.default_rng(model.card.seed).permutation(len(lengths))[
             : 10 * N_CALIBRATION_BATCHES
         ]
         quantise(model.network, (inputs(chosen[group]) for group in buckets(lengths[chosen], 256, slack=0.1)))
+    fuse(model.network)
     write_network(model.network, example, outputs, staged)
 
-    (staged / names.VOCABULARY).write_text(model.vocabulary.model_dump_json(), "utf-8")
+    (staged / names.VOCABULARY).write_text(
+        json.dumps(asdict(model.vocabulary), ensure_ascii=False, separators=(",", ":")), "utf-8"
+    )
     if model.tokenizer:
         model.tokenizer.save(str(staged / names.TOKENIZER), pretty=False)
     if splitter:
         (staged / names.SPLITTER).write_bytes(save(splitter))
     model.card.files = {file.name: names.checksum(file) for file in sorted(staged.iterdir())}
-    (staged / names.CARD).write_text(model.card.model_dump_json(indent=2) + "\n", "utf-8")
+    (staged / names.CARD).write_text(
+        json.dumps(asdict(model.card), ensure_ascii=False, indent=2) + "\n", "utf-8"
+    )
 
     check_output(output)
     if output.exists():

@@ -23,6 +23,19 @@ class Pretrained:
     """Its input embeddings follow `tokenizer`."""
     shape: PretrainedShape
 
+    def weights(self) -> dict[str, torch.Tensor]:
+        return {
+            name: item for name, item in self.model.state_dict().items() if not name.startswith("pooler.")
+        }
+
+    def reduced_embeddings(self, width: int) -> torch.Tensor:
+        """The subwords' embeddings projected on their `width` principal components."""
+        table = self.model.get_input_embeddings().weight.data[: self.tokenizer.get_vocab_size()]
+        table = table - table.mean(0)
+        _, components = torch.linalg.eigh(table.T @ table)
+        reduced = table @ components.flip(1)[:, :width]
+        return torch.nn.functional.pad(reduced / reduced.std(), (0, width - reduced.shape[1]))
+
 
 def load_pretrained(encoder: PretrainedEncoder, forms: Counter[str]) -> Pretrained:
     name, n_subwords, window = encoder.name, encoder.n_subwords, encoder.window
@@ -72,7 +85,7 @@ def load_pretrained(encoder: PretrainedEncoder, forms: Counter[str]) -> Pretrain
 
 
 def _cut(tokenizer: Tokenizer, forms: Counter[str], size: int, name: str) -> tuple[Tokenizer, list[int]]:
-    """Keeps the commonest subwords, and enough single characters to spell any Latin, Greek or Cyrillic text."""
+    """Keeps the commonest subwords, and the single characters that spell Latin, Greek and Cyrillic."""
     content = json.loads(tokenizer.to_str())
     if content["model"]["type"] != "Unigram":
         raise UserError(f"n_subwords needs a Unigram tokenizer, and {name} has {content['model']['type']}")
@@ -97,12 +110,3 @@ def _cut(tokenizer: Tokenizer, forms: Counter[str], size: int, name: str) -> tup
         token["id"] = kept.index(token["id"])
     content["post_processor"] = None
     return Tokenizer.from_str(json.dumps(content)), kept
-
-
-def reduced_embeddings(pretrained: Pretrained, width: int) -> torch.Tensor:
-    """The subwords' embeddings projected on their `width` principal components."""
-    table = pretrained.model.get_input_embeddings().weight.data
-    table = table - table.mean(0)
-    _, components = torch.linalg.eigh(table.T @ table)
-    reduced = table @ components.flip(1)[:, :width]
-    return torch.nn.functional.pad(reduced / reduced.std(), (0, width - reduced.shape[1]))

@@ -24,7 +24,7 @@ _PASSAGE_END = re.compile(r"\n\s*\n")
 
 
 class Teacher:
-    """Its labels are kept in `cache`, under the hash of the model and the text, so a resumed job reuses them."""
+    """Its labels are kept in `cache`, under the hash of model and text, for a resumed job to reuse."""
 
     def __init__(
         self, model: str, cache: Path, wanted: list[Layer] | None, device: str, threads: int

@@ -27,10 +27,13 @@ PDB_MARK = "# dependency_scheme = pdb\n"
 _PDB_RELATION = re.compile(r"(adjunct|comp)(_\w+)?|obj_\w+|subj|conjunct|pd|refl|mwe")
 
 
-def read(path: str | Path, scheme: Scheme | None = None) -> Iterator[Sentence]:
+def read(
+    path: str | Path, scheme: Scheme | None = None, faults: list[UserError] | None = None
+) -> Iterator[Sentence]:
     """The sentences of a file, which may be compressed.
 
     `scheme` says which layer HEAD and DEPREL hold. If it is None, the file's relations decide.
+    A malformed sentence is an error, unless there is a list of `faults` to put it in.
     """
     try:
         with io.TextIOWrapper(pa.input_stream(str(path)), encoding="utf-8-sig") as file:
@@ -39,7 +42,7 @@ def read(path: str | Path, scheme: Scheme | None = None) -> Iterator[Sentence]:
         raise UserError(f"{path} is not UTF-8, which CoNLL-U requires") from error
     except OSError as error:
         raise UserError(f"cannot read {path}: {error}") from error
-    sentences = list(parse(lines, str(path)))
+    sentences = list(parse(lines, str(path), faults=faults))
     tokens = [token for sentence in sentences for token in sentence.tokens]
     if scheme is None and (
         PDB_MARK in lines or any(_PDB_RELATION.fullmatch(token.ud_relation or "") for token in tokens)
@@ -56,12 +59,14 @@ def read(path: str | Path, scheme: Scheme | None = None) -> Iterator[Sentence]:
     return iter(sentences)
 
 
-def parse(lines: Iterable[str], name: str, *, first_line: int = 1) -> Iterator[Sentence]:
+def parse(
+    lines: Iterable[str], name: str, *, first_line: int = 1, faults: list[UserError] | None = None
+) -> Iterator[Sentence]:
     """Sentences from lines, with HEAD and DEPREL taken as Universal Dependencies."""
     columns: tuple[str, ...] = COLUMNS
     document, outside = None, None
     comments: dict[str, str] = {}
-    rows: list[tuple[int, dict[str, str]]] = []
+    rows: list[tuple[int, list[str]]] = []
     for number, line in enumerate(_ended(lines), first_line):
         if line.startswith("#"):
             key, _, value = (part.strip() for part in line[1:].partition("="))
@@ -71,28 +76,29 @@ def parse(lines: Iterable[str], name: str, *, first_line: int = 1) -> Iterator[S
                 if not {"ID", "FORM"} <= set(columns):
                     raise UserError(f"{name}, line {number}: global.columns must name ID and FORM")
         elif line.strip():
-            cells = line.rstrip("\r\n\t ").split("\t")
-            if len(cells) != len(columns):
-                raise UserError(
-                    f"{name}, line {number}: expected {len(columns)} columns separated by tabs, found {len(cells)}"
-                )
-            rows.append((number, dict(zip(columns, cells, strict=True))))
+            rows.append((number, line.rstrip("\r\n\t ").split("\t")))
         elif rows:
             starts_document = "newdoc" in comments or "newdoc id" in comments
             if starts_document:
                 document = comments.get(DOCUMENT_ID, comments.get("newdoc id"))
                 outside = "O" if ENTITY_LAYER in comments else None
-            tokens = _tokens(rows, name)
-            for token in tokens:
-                token.ne = token.ne or outside
-            yield Sentence(
-                tokens,
-                id=comments.get("sent_id", ""),
-                document=document,
-                starts_document=starts_document,
-                starts_paragraph=starts_document or "newpar" in comments or "newpar id" in comments,
-                has_spacing="text" in comments or any("SpaceAfter" in row.get("MISC", "") for _, row in rows),
-            )
+            try:
+                tokens = _tokens(rows, columns, name)
+            except UserError as fault:
+                if faults is None:
+                    raise
+                faults.append(fault)
+            else:
+                for token in tokens:
+                    token.ne = token.ne or outside
+                yield Sentence(
+                    tokens,
+                    id=comments.get("sent_id", ""),
+                    document=document,
+                    starts_document=starts_document,
+                    starts_paragraph=starts_document or "newpar" in comments or "newpar id" in comments,
+                    has_spacing="text" in comments or not all(token.space_after for token in tokens),
+                )
             comments, rows = {}, []
 
 
@@ -108,12 +114,15 @@ def _ended(lines: Iterable[str]) -> Iterator[str]:
     yield ""
 
 
-def _tokens(rows: list[tuple[int, dict[str, str]]], name: str) -> list[Token]:
+def _tokens(rows: list[tuple[int, list[str]]], columns: tuple[str, ...], name: str) -> list[Token]:
     tokens: list[Token] = []
     lines = []
     range_end, range_space = 0, True
-    for number, row in rows:
+    for number, cells in rows:
         try:
+            if len(cells) != len(columns):
+                raise ValueError(f"expected {len(columns)} columns separated by tabs, found {len(cells)}")
+            row = dict(zip(columns, cells, strict=True))
             if "-" in row["ID"]:
                 range_end, range_space = int(row["ID"].split("-")[1]), _space_after(_misc(row))
             elif "." not in row["ID"]:

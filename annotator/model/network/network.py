@@ -1,5 +1,7 @@
 """One encoder with a head for each of a model's layers."""
 
+from typing import TYPE_CHECKING
+
 import torch
 from torch import Tensor, nn
 
@@ -9,6 +11,9 @@ from annotator.model.network.parts import Dropout
 from annotator.model.network.small import SmallEncoder
 from annotator.model.vocabulary import FEATURE_PREFIX, Vocabulary
 from annotator.text.lexicon import FREE
+
+if TYPE_CHECKING:
+    from annotator.model.network.pretrained import PretrainedEncoder
 
 Tensors = dict[str, Tensor]
 
@@ -24,15 +29,16 @@ class Network(nn.Module):
     def __init__(self, card: Card, vocabulary: Vocabulary, dropout: float = 0.0) -> None:
         super().__init__()
         n_flags = len(vocabulary.flags) + 2  # and the spacing on both sides
+        self.encoder: SmallEncoder | PretrainedEncoder
         if isinstance(card.encoder, SmallShape):
-            self.encoder: nn.Module = SmallEncoder(card.encoder, vocabulary, n_flags, dropout)
+            self.encoder = SmallEncoder(card.encoder, vocabulary, n_flags, dropout)
         else:
-            from annotator.model.network.pretrained import PretrainedEncoder  # transformers is slow to import
+            from annotator.model.network import pretrained  # transformers is slow to import
 
-            self.encoder = PretrainedEncoder(card.encoder, n_flags)
+            self.encoder = pretrained.PretrainedEncoder(card.encoder, n_flags)
         self.dropout = Dropout(dropout)
         self.n_tags = len(vocabulary.labels.get("tag", []))
-        self.heads = nn.ModuleDict(_heads(vocabulary, self.encoder.width, card.head_width, dropout))  # type: ignore[arg-type]
+        self.heads = nn.ModuleDict(_heads(vocabulary, self.encoder.width, card.head_width, dropout))
 
     def encode(self, inputs: Tensors) -> Tensor:
         return self.dropout(self.encoder(inputs))

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding
+from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, PreTrainedModel
 
 from annotator.model.card import PretrainedShape
 
@@ -30,6 +30,12 @@ class PretrainedEncoder(nn.Module):
         self.norm = nn.LayerNorm(self.width)
         nn.init.zeros_(self.dictionary_input.weight)
         nn.init.zeros_(self.dictionary_output.weight)
+
+    def use_plain_attention(self) -> None:
+        """On a CPU the fused kernel trains a quarter slower, and T5 cannot be exported with it."""
+        for module in self.transformer.modules():
+            if isinstance(module, PreTrainedModel):  # T5's stack has a configuration of its own.
+                module.set_attn_implementation("eager")
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
         """States [sentence, position, width]."""

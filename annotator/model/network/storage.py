@@ -10,8 +10,8 @@ from annotator.model.network.network import Network
 def load_weights(folder: ModelFolder) -> dict[str, Tensor]:
     """The network's state in float32.
 
-    A quantised linear layer `L` is stored as `L.input_scale` [input], `L.matrix` [input, output] and
-    `L.scale` [output]; a quantised embedding as `L.table` and `L.scale` [row, 1].
+    A quantised linear layer `L` is stored as `L.input_scale` (one number, or [input]), `L.matrix`
+    [input, output] and `L.scale` [output]; a quantised embedding as `L.table` and `L.scale` [row, 1].
     """
     stored = load_file(folder.path / WEIGHTS)
     state = {}

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BUILD_INPUTS := pyproject.toml setup.py $(wildcard kernels/*)
+
+.PHONY: run test schemas
+
+run: .venv/installed
+	rm -rf example-corpus
+	$(BIN)/annotator run annotator/example.txt --output example-corpus
+	$(BIN)/annotator show "Zgubiliśmy wczoraj klucze do starej piwnicy."
+
+test: .venv/installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+schemas: .venv/installed
+	$(BIN)/python -m annotator.schemas schemas
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: $(BUILD_INPUTS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-for-tests: $(BUILD_INPUTS) tests/constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint tests/constraints.txt --editable '.[test]'
+	touch .venv/installed $@

@@ -1,0 +1,47 @@
+import pytest
+from support import ROOT, SHARED, annotator, needs_shared
+from training_support import run_job, write_job
+
+from annotator.errors import UserError
+from annotator.training.job import read_job
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"epoks": 3}, "epoks: Extra inputs"),
+        ({"layers": ["tags"]}, "layers.0: Input should be"),
+        ({"raw_text": ["nowhere.txt"]}, "nowhere.txt does not exist"),
+        ({"output": "${runs}/x"}, "${runs} is not among the parameters"),
+    ],
+)
+def test_a_wrong_job_gets_one_line(tmp_path, corpus, settings, message):
+    result = annotator("train", write_job(tmp_path, [corpus], **settings))
+    assert result.returncode == 1
+    assert message in result.stderr and len(result.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"layers": ["spines"]}, "needs the dependencies layer"),
+        ({"layers": ["sentences"]}, "nothing for the network"),
+        ({"device": "cuda:99"}, "no device 'cuda:99'"),
+        ({"start_from": "pl-quick"}, "unknown model"),
+    ],
+)
+def test_an_impossible_job_names_its_cause(tmp_path, corpus, settings, message):
+    with pytest.raises(UserError, match=message):
+        run_job(tmp_path, [corpus], **settings)
+
+
+def test_overrides_reach_parameters_and_settings(tmp_path, corpus):
+    path = write_job(tmp_path, [corpus], parameters={"runs": "a"}, output="${runs}/model")
+    job = read_job(path, {"runs": "b", "epochs": "7"})
+    assert (str(job.output), job.epochs) == ("b/model", 7)
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["pl-fast-gold", "pl-fast", "pl-base"])
+def test_the_recipes_are_valid(name):
+    assert read_job(ROOT / "jobs" / f"{name}.yaml", {"data": str(SHARED / "data")}).name == name

@@ -1,0 +1,54 @@
+import pytest
+
+from annotator.errors import UserError
+from annotator.treebanks import conllu
+
+UD = """# newdoc id = d
+# text = Spałem tu.
+1-2\tSpałem\t_\t_\t_\t_\t_\t_\t_\t_
+1\tSpał\tspać\tVERB\tpraet:sg:m1:imperf\t_\t0\troot\t_\t_
+2\tem\tbyć\tAUX\t_\t_\t1\taux:clitic\t_\t_
+3\ttu\ttu\tADV\tadv\t_\t1\tadvmod\t_\tSpaceAfter=No
+4\t.\t.\tPUNCT\tinterp\t_\t1\tpunct\t_\t_
+"""
+
+
+def read(tmp_path, content):
+    (tmp_path / "a.conllu").write_bytes(content.encode() if isinstance(content, str) else content)
+    return list(conllu.read(tmp_path / "a.conllu"))
+
+
+def test_ranges_give_the_spacing(tmp_path):
+    (sentence,) = read(tmp_path, UD)
+    assert sentence.layout() == ("Spałem tu.", [(0, 4), (4, 6), (7, 9), (9, 10)])
+    assert [(token.ud_head, token.head) for token in sentence.tokens] == [(0, None), *[(1, None)] * 3]
+    assert sentence.tokens[1].tag is None
+    assert (sentence.document, sentence.starts_paragraph) == ("d", True)
+
+
+def test_relations_tell_the_scheme(tmp_path):
+    (sentence,) = read(tmp_path, UD.replace("advmod", "adjunct_locat"))
+    assert [(token.head, token.ud_head) for token in sentence.tokens] == [(0, None), *[(1, None)] * 3]
+
+
+def test_plus_columns(tmp_path):
+    (sentence,) = read(tmp_path, "# global.columns = ID FORM X:NE\n1\tWisła\tB-geogName\n2\tpłynie\tO\n")
+    assert [token.ne for token in sentence.tokens] == ["B-geogName", "O"]
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    assert read(tmp_path, "\ufeff\r\n" + UD.replace("\n", "\r\n") + "\r\n\r\n") == read(tmp_path, UD)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (UD.replace("\t", " "), "line 3: expected 10 columns separated by tabs"),
+        (UD + UD, "line 11: expected ID 5"),
+        (UD.replace("\t1\tpunct", "\t9\tpunct"), "line 7: head 9 is outside"),
+        (UD.encode("cp1250"), "not UTF-8"),
+    ],
+)
+def test_faults_name_their_cause(tmp_path, content, message):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path, content)
