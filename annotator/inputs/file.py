@@ -18,7 +18,7 @@ from annotator.inputs.streams import BLOCK, blocks_of, decompressed, spool
 from annotator.text.document import Document, Span
 
 # An oversized record is skipped for this many times the limit. Past that it is taken to have no end.
-MAX_SKIPPED = 10
+MAX_SKIPPED = 4
 
 ENCODING_ADVICE = "if the file has another encoding, name it with --encoding, such as windows-1250 or utf-16"
 

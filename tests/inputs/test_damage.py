@@ -139,7 +139,14 @@ def test_any_damage_ends_in_items_that_a_corpus_can_store(tmp_path, name):
 
 @pytest.mark.parametrize(
     ("name", "start"),
-    [("a.txt", ""), ("a.jsonl", ""), ("a.json", '[{"text": "'), ("a.csv", "text\n"), ("a.conllu", "")],
+    [
+        ("a.txt", ""),
+        ("a.jsonl", ""),
+        ("a.json", '[{"text": "'),
+        ("a.csv", "text\n"),
+        ("a.conllu", ""),
+        ("a.xml", "<TEI><text>"),
+    ],
 )
 def test_a_bomb_is_refused_in_bounded_memory(tmp_path, name, start):
     bomb = zstandard.compress(start.encode()) + zstandard.compress(b"a" * (1 << 26)) * (1 << 10)

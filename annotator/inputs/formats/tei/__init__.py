@@ -4,6 +4,7 @@ import codecs
 import re
 from collections import deque
 from collections.abc import Iterator
+from itertools import pairwise
 
 from lxml import etree
 
@@ -12,7 +13,7 @@ from annotator.inputs.formats.tei.events import SAFE, Events, syntax_fault
 from annotator.inputs.records import Item
 from annotator.inputs.streams import blocks_of
 
-_DOCUMENT_START = re.compile(rb"(?=<TEI[\s>])")
+_DOCUMENT_START = re.compile(rb"<TEI[\s>]")
 _DECLARES_ENCODING = re.compile(rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|\s*<\?xml[^>]*encoding")
 _MAX_KEPT_BYTES = 1 << 25
 
@@ -95,7 +96,8 @@ def _pieces(file: InputFile) -> Iterator[bytes]:
         # A start tag that straddles two blocks must still be seen.
         cut = block.find(b"<", max(len(block) - 4, 0))
         block, held = (block, b"") if cut < 0 else (block[:cut], block[cut:])
-        yield from filter(None, _DOCUMENT_START.split(block))
+        cuts = [0, *(start.start() for start in _DOCUMENT_START.finditer(block)), len(block)]
+        yield from (block[start:end] for start, end in pairwise(cuts) if end > start)
     if held:
         yield held
     yield b""

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from annotator.inputs.file import ENCODING_ADVICE, InputFile
+from annotator.inputs.file import ENCODING_ADVICE, MAX_SKIPPED, InputFile
 from annotator.inputs.formats.tei import header
 from annotator.inputs.formats.tei.paragraphs import Paragraphs
 from annotator.inputs.records import InputError, Item
@@ -65,6 +65,8 @@ class Events:
     def data(self, text: str) -> None:
         if self._text_depth and self._paragraphs:
             self._paragraphs.data(text)
+            if self._paragraphs.length > MAX_SKIPPED * self.file.options.max_record_chars:
+                raise InputError("too_large", "the document has no end in sight; the rest is not read")
         elif self._header:
             self._grow_header(len(text) // 64)
             self._header.data(text)

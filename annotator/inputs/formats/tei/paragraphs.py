@@ -30,7 +30,7 @@ class Paragraphs:
 
     def __init__(self, max_chars: int) -> None:
         self.has_features = False
-        self._max_chars, self._length = max_chars, 0
+        self._max_chars, self.length = max_chars, 0
         self._parts: list[str] = []
         self._notes: list[str] = []
         self._open: list[tuple[str, str]] = []
@@ -63,7 +63,7 @@ class Paragraphs:
     def data(self, text: str) -> None:
         """Characters arrive."""
         if not self._n_skipped and not self._is_in_choice():
-            self._add(_SPACE.sub(" ", text))
+            self._add(text if self._is_too_long() else _SPACE.sub(" ", text))
 
     def end(self, name: str) -> None:
         """An element closes."""
@@ -86,10 +86,10 @@ class Paragraphs:
 
     def _is_too_long(self) -> bool:
         # The count includes marks and spaces that will go, so the exact check is left to the record.
-        return self._length > 2 * self._max_chars + 1000
+        return self.length > 2 * self._max_chars + 1000
 
     def _add(self, text: str) -> None:
-        self._length += len(text)
+        self.length += len(text)
         if not text or self._is_too_long():
             return
         (self._notes if self._n_notes else self._parts).append(text)
