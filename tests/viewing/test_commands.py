@@ -142,7 +142,8 @@ def test_a_corpus_with_no_words(tmp_path):
 
 def test_unknown_words_of_a_real_job(tmp_path):
     text = (
-        "Zgubiliśmy np. fejkoszczura, abyś go szukał. Prof. Nowak ma polsko-czeskiego fejkoszczura od 2020 r."
+        "Zgubiliśmy np. fejkoszczura, abyś wiedział. Mogłem spać. "
+        "Prof. Nowak ma polsko-czeskiego fejkoszczura od 2020 r."
     )
     (tmp_path / "a.txt").write_text(text, encoding="utf-8")
     assert (

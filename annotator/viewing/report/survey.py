@@ -132,9 +132,9 @@ class Survey:
 
 
 def _knows(dictionary: Dictionary, word: str) -> bool:
-    """Morfeusz knows `np` only before a full stop, `polsko` only in a compound, and `abyś` only in pieces."""
-    chunks = (word, word + ".", word + "-biały")
-    return any(all(analysis for _, _, analysis in dictionary.edges(chunk)) for chunk in chunks)
+    """Morfeusz knows some segments only in context (np., mogł-em, polsko-), and `abyś` only in pieces."""
+    graphs = (dictionary.edges([word + context])[0] for context in ("", ".", "em", "-biały"))
+    return any(all(analysis for _, _, analysis in edges) for edges in graphs)
 
 
 def _whole_sentences(shard: Shard) -> Iterator[pa.Table]:
