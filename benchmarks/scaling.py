@@ -81,23 +81,26 @@ def write_records(texts: str, count: int, path: Path) -> None:
             file.writelines(["<teiCorpus>", *documents, "</teiCorpus>"])
 
 
-def measure(path: Path, annotate: bool) -> tuple[float, float]:
-    """CPU seconds, and megabytes of growth."""
+def measure(path: Path, annotate: bool) -> tuple[float, float, int]:
+    """CPU seconds, megabytes of growth, and rows made: segments, or records if they are only read."""
     model = annotator.load() if annotate else None
     if model:
         model.annotate(["Rozgrzewka."])
     before, started = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+    n_rows = 0
     for item in read(discover([path])[0]):
         assert isinstance(item, Record), item
         if model and item.document.sentences:
-            pa.Table.from_batches(model.stream([item.document]))
+            n_rows += len(pa.Table.from_batches(model.stream([item.document])))
         elif model:
-            model.annotate([item.document.text])
+            n_rows += len(model.annotate([item.document.text]))
+        else:
+            n_rows += 1
     growth = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-    return time.process_time() - started, growth / (1e6 if sys.platform == "darwin" else 1e3)
+    return time.process_time() - started, growth / (1e6 if sys.platform == "darwin" else 1e3), n_rows
 
 
-def in_new_process(function: Callable, *arguments: object) -> tuple[float, float]:
+def in_new_process(function: Callable, *arguments: object) -> tuple:
     # The files are written in one too: a child starts with its parent's peak of memory.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
@@ -119,17 +122,17 @@ def main() -> None:
         cases.append(
             (f"Reading .{suffix}, records", 40 * count, f"a.{suffix}", partial(write_records, texts))
         )
-    print(
-        "| Case | Usual size | CPU s | MB | Ten times: CPU s | MB | Time ratio |\n|---|--:|--:|--:|--:|--:|--:|"
-    )
+    print("| Case | Usual size | CPU s | MB | Ten times: CPU s | MB | Time ratio | Rows ratio |")
+    print("|---" + "|--:" * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for number, (title, size, name, write) in enumerate(cases):
             results = []
             for factor in (1, 10):
                 in_new_process(write, size * factor, Path(folder, name))
                 results.append(in_new_process(measure, Path(folder, name), number < n_annotated))
-            figures = " | ".join(f"{seconds:.2f} | {megabytes:.0f}" for seconds, megabytes in results)
-            print(f"| {title} | {size:,} | {figures} | {results[1][0] / results[0][0]:.1f} |", flush=True)
+            figures = " | ".join(f"{seconds:.2f} | {megabytes:.0f}" for seconds, megabytes, _ in results)
+            ratios = " | ".join(f"{results[1][index] / results[0][index]:.1f}" for index in (0, 2))
+            print(f"| {title} | {size:,} | {figures} | {ratios} |", flush=True)
 
 
 if __name__ == "__main__":
