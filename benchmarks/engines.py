@@ -51,6 +51,12 @@ QUESTIONS = [
         '<c_NP piece="1"/>',
     ),
     Question(
+        "Segments that head an NP",
+        "tokens WHERE list_contains(string_split(spine, '>'), 'NP')",
+        '[phrase contains "NP"]',
+        '[phrase="NP"]',
+    ),
+    Question(
         "Surnames inside a person's name",
         "tokens WHERE regexp_matches(ne, '-persName\\|(.*\\|)?B-persName\\.surname')",
         '/ne["persName.surname"]',
@@ -73,10 +79,14 @@ def run(*command: str | Path, script: str = "") -> str:
 
 
 def cwb_count(folder: Path, query: str) -> int:
+    """CQP gives one match for a range, so NPs are counted a depth at a time: two may share their segments."""
+    queries = [query]
+    if query == '/c["NP"]':
+        depths = re.findall(r"<c_piece.*", (folder / "macros.cqp").read_text())
+        queries = [depth.replace("$0", "NP") for depth in depths]
     script = f'CORPUS;\ndefine macro < "{folder}/macros.cqp";\nset MatchingStrategy traditional;\n'
-    return int(
-        run("cqp", "-c", "-r", folder / "registry", script=f"{script}A = {query};\nsize A;\n").split()[-1]
-    )
+    script += "".join(f"A = {one};\nsize A;\n" for one in queries)
+    return sum(map(int, run("cqp", "-c", "-r", folder / "registry", script=script).splitlines()[1:]))
 
 
 def manatee_count(folder: Path, query: str) -> int:

@@ -51,15 +51,14 @@ def export(
     workers: int | None,
 ) -> None:
     """Write a corpus for a search engine or a treebank tool."""
-    import os
     import signal
 
     from annotator.exports import job
     from annotator.exports.progress import shown
+    from annotator.runtime.machine import count_cores
 
     # So that a scheduler's request to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with shown() as progress:
         summary = job.export(
             corpus,
@@ -73,12 +72,16 @@ def export(
             name=name,
             part_segments=part_segments,
             unfinished=unfinished,
-            workers=workers or cores or 1,
+            workers=workers or count_cores(),
             progress=progress,
         )
-    counts = ", ".join(f"{count:,} {unit}" for unit, count in summary.counts.items())
+    counts = ", ".join(_counted(count, unit) for unit, count in summary.counts.items())
     click.echo(f"Wrote {summary.path}: {counts}.")
     exception = f", apart from the {summary.omitted:,} regions noted below" * bool(summary.omitted)
     click.echo(f"The counts agree with the {'selected documents' if where else 'corpus'}{exception}.")
     for note in summary.notes:
         click.echo(f"Note: {note}", err=True)
+
+
+def _counted(count: int, plural: str) -> str:
+    return f"{count:,} {plural.replace('ies', 'y').removesuffix('s') if count == 1 else plural}"

@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,8 +52,13 @@ def check_target(target: Path, is_folder: bool) -> None:
         raise UserError(f"{target} is a file, and this format is written to a folder")
     elif target.is_mount() or target == Path.cwd():
         raise UserError(f"{target} cannot be replaced by the export: name a new folder inside it")
-    elif (entries := sum(1 for _ in target.iterdir())) and entries != _entries_at_export(target):
+    elif any(target.iterdir()) and _entries(target) != _entries_at_export(target):
         raise UserError(f"{target} holds files that no export wrote: choose a new folder, or delete this one")
+
+
+def _entries(folder: Path) -> int:
+    """A checksum of the names in a folder, which may be millions."""
+    return sum(zlib.crc32(os.fsencode(path.name)) for path in folder.iterdir() if path.name != MANIFEST)
 
 
 def _entries_at_export(folder: Path) -> int | None:
@@ -63,7 +69,7 @@ def _entries_at_export(folder: Path) -> int | None:
 
 
 def write_manifest(folder: Path, content: dict[str, object]) -> None:
-    mark = {"version": 1, "entries": 1 + sum(1 for _ in folder.iterdir())}
+    mark = {"version": 1, "entries": _entries(folder)}
     write_text(folder / MANIFEST, json.dumps({"annotator_export": mark, **content}, indent=2) + "\n")
 
 

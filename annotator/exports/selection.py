@@ -84,10 +84,7 @@ class Selection:
         for condition in map(Condition.parse, conditions):
             key = condition.field if condition.sign == "=" else condition
             self._groups.setdefault(key, []).append(condition)
-
-    @property
-    def fields(self) -> list[str]:
-        return [group[0].field for group in self._groups.values()]
+        self.fields = [group[0].field for group in self._groups.values()]
 
     def accepts(self, fields: Mapping[str, Any]) -> bool:
         return all(any(condition.holds(fields) for condition in group) for group in self._groups.values())

@@ -93,15 +93,15 @@ def _hooks(batch: Batch, tops: Rows) -> Rows:
     heights = batch.numbers("attach_height").clip(0)
     keys = (np.asarray(spines.indices)[heads], np.asarray(targets.indices), heights)
     shape = (len(spines.dictionary), len(targets.dictionary), int(heights.max()) + 1)
-    cases, case_of_row = np.unique(np.ravel_multi_index(keys, shape), return_inverse=True)
+    cases = pa.array(np.ravel_multi_index(keys, shape)).dictionary_encode()
     categories: list[list[str]] = [
         spine.split(SEPARATOR) if spine else [] for spine in spines.dictionary.to_pylist()
     ]
     names = targets.dictionary.to_pylist()
     steps = []
-    for spine, target, height in np.transpose(np.unravel_index(cases, shape)).tolist():
+    for spine, target, height in np.transpose(np.unravel_index(np.asarray(cases.dictionary), shape)).tolist():
         places = [step for step, category in enumerate(categories[spine]) if category == names[target]]
         steps.append(places[-height] if 1 <= height <= len(places) else -1)
-    step = np.array(steps)[case_of_row]
+    step = np.array(steps)[np.asarray(cases.indices)]
     batch.require((heads < 0) | (step >= 0), "a spine attaches to a node that its head's spine lacks")
     return np.where(heads < 0, -1, tops[heads] + step)

@@ -92,12 +92,18 @@ def map_labels(labels: pa.Array, function: Callable[[str], str | None]) -> pa.Ar
 
 
 def mend(values: pa.Array, pattern: str, function: Callable[[str], str]) -> pa.Array:
-    """Apply a function to the rare values in which a regular expression (RE2) finds something."""
-    mask = pc.match_substring_regex(values, pattern).fill_null(False)
-    if not mask.true_count:
+    """Apply a function to the rare values in which a regular expression (RE2) finds something.
+
+    A value of letters alone is sound in every format, and is spared the search.
+    """
+    rows = np.flatnonzero(~pc.utf8_is_alpha(values).fill_null(True).to_numpy(zero_copy_only=False))
+    rows = rows[pc.match_substring_regex(values.take(rows), pattern).to_numpy(zero_copy_only=False)]
+    if not len(rows):
         return values
-    mended = pa.array(map(function, values.filter(mask).to_pylist()), pa.string())
-    return pc.replace_with_mask(values, mask, mended)
+    index = np.arange(len(values))
+    index[rows] = len(values) + np.arange(len(rows))
+    mended = pa.array(map(function, values.take(rows).to_pylist()), pa.string())
+    return join(Picked(pa.concat_arrays([values, mended]), index))
 
 
 class Lines:

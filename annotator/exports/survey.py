@@ -66,7 +66,7 @@ def survey(shard: Shard, selection: Selection) -> Survey:
         n_segments += len(batch)
         if len(selected) < n_documents:
             batch = batch.filter(pc.is_in(batch["doc_id"], wanted))
-        firsts = batch.filter(pc.equal(batch["position"], 1))
+        firsts = batch.select(["doc_id", "paragraph"]).filter(pc.equal(batch["position"], 1))
         paragraphs.update(zip(firsts["doc_id"].to_pylist(), firsts["paragraph"].to_pylist(), strict=True))
         found.counts.update(
             sentences=len(firsts),

@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 
@@ -40,6 +41,11 @@ def test_the_command_with_two_workers_keeps_the_order(mixed, exported, tmp_path)
     assert contents(tmp_path / "a") == {
         (tmp_path / "out").relative_to(tmp_path): exported("negra").read_bytes()
     }
+
+
+def test_a_compressed_file_has_its_header_and_footer(mixed, exported, tmp_path):
+    path = export(mixed, "tiger", tmp_path / "trees.xml.gz").path
+    assert gzip.decompress(path.read_bytes()) == exported("tiger").read_bytes()
 
 
 def test_a_mistake_gets_one_line(mixed, tmp_path):
@@ -140,7 +146,7 @@ def test_only_an_untouched_export_is_replaced(mixed, tmp_path):
     export(mixed, "manatee", folder, where=["genre=news"])
     assert not list(folder.glob("*.vrt"))
     assert json.loads((folder / "export.json").read_text())["counts"]["documents"] == 1
-    (folder / "notes.txt").write_text("mine")
+    (folder / "encode.sh").rename(folder / "notes.txt").write_text("mine")
     for format_name, target, message in [
         ("cwb", folder, "files that no export wrote"),
         ("cwb", mixed, "files that no export wrote"),
