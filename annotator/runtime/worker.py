@@ -68,7 +68,6 @@ def identity(folder: ModelFolder) -> ModelIdentity:
 def dedicate_process() -> None:
     """Set up a process that does nothing but run one worker, of as many as there are cores."""
     os.environ.setdefault("RAYON_NUM_THREADS", "1")
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime would report to its maker.
     pa.set_cpu_count(1)
     pa.set_memory_pool(pa.system_memory_pool())  # Shares freed memory with NumPy and ONNX Runtime.
 

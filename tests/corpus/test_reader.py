@@ -1,12 +1,16 @@
 import pickle
+import shutil
+from pathlib import Path
 
 import duckdb
 import pyarrow.parquet as pq
 import pytest
-from corpus_support import MODEL, build, twenties, write_jsonl
+from corpus_support import MODEL, build, remove, rows, twenties, write_jsonl
 
 from annotator.corpus.reader import Corpus
+from annotator.corpus.status import status_of
 from annotator.corpus.storage import resolve
+from annotator.corpus.verify import verify
 from annotator.errors import UserError
 
 
@@ -56,3 +60,17 @@ def test_an_address_that_would_be_misread_is_refused_without_echoing_keys(locati
     with pytest.raises(UserError) as refusal:
         resolve(location)
     assert "secret@" not in str(refusal.value)
+
+
+def test_a_stored_corpus_of_format_1_opens_resumes_and_grows(tmp_path):
+    """Never regenerate these files: they stand for the corpora that users already have."""
+    folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "copy")
+    source, out = folder / "texts.jsonl", folder / "corpus"
+    corpus = Corpus.open(out)
+    assert verify(corpus) == []
+    assert status_of(corpus.storage).reasons == {"repeated_id": 1, "removed": 1}
+    assert corpus.find("a").metadata == '{"year": 1998}'
+    assert build([source], out) == []
+    assert build([source, write_jsonl(tmp_path / "more.jsonl", {"a": "Znowu", "c": "Nowy"})], out) == [1]
+    remove(out, "a")
+    assert rows(out, "documents", "doc_id") == ["c"]
