@@ -59,6 +59,7 @@ class RayPool:
         self._numbers = itertools.count(1)
         self._surveyed = -_SURVEY_SECONDS
         self._uses_gpus = False
+        self._size = 0
         self._failed_starts = 0
         self._told_of_no_cuda = False
 
@@ -124,7 +125,7 @@ class RayPool:
         # An encoder reserves no core, so that workers can't keep it from starting. One is left for it here.
         n_workers = min(n_wanted, self._asked_workers or max(1, int(resources.get("CPU", 0)) - n_gpus))
         n_encoders = min(n_gpus, n_workers)
-        self._uses_gpus = n_encoders > 0
+        self._uses_gpus, self._size = n_encoders > 0, n_workers + n_encoders
         while len(self._encoders) < n_encoders:
             actor = _RemoteEncoder.remote()
             self._encoders.append(Member(actor, actor.start.remote(self._parcel).future()))
@@ -147,7 +148,7 @@ class RayPool:
         except ray.exceptions.RayError as error:
             self._drop(member, members)
             self._failed_starts += 1
-            if self._failed_starts > 3 * (len(self._workers) + len(self._encoders) + 1):
+            if self._failed_starts > 3 * self._size:  # Each may well lose one start to a preempted node.
                 raise UserError(f"Ray's actors die as they start: {_last_line(error)}") from error
             return
         if started.error:
