@@ -7,13 +7,11 @@ arcs so that it too finds a single root. Our time includes the confidences, whic
 """
 
 import argparse
-import io
-import json
-from itertools import islice, pairwise
+from itertools import pairwise
 from time import process_time
 
 import numpy as np
-import pyarrow as pa
+from measuring import read_texts
 from ufal.chu_liu_edmonds import chu_liu_edmonds
 
 from annotator.model.engine import local_engine
@@ -75,8 +73,7 @@ def main():
     parser.add_argument("--model", default="pl-fast")
     parser.add_argument("--documents", type=int, default=1000)
     options = parser.parse_args()
-    with io.TextIOWrapper(pa.input_stream(options.texts), encoding="utf-8") as lines:
-        texts = [json.loads(line)["text"] for line in islice(lines, options.documents)]
+    texts = read_texts(options.texts, options.documents)
     matrices = list(arc_scores(options.model, texts))
     offsets = np.cumsum([0, *map(len, matrices)])
     scores, keep = np.concatenate([matrix.ravel() for matrix in matrices]), np.ones(offsets[-1], bool)

@@ -67,7 +67,9 @@ corpora:
     repeat: 0.7
 
 weights: {dependencies: 2, ud: 2, entities: 2, spines: 0.5, feats: 0.5}
-epochs: 10
+precision: float32
+epochs: 2
+decay_share: 0.0001 # The second stage lowers the learning rate.
 batch_size: 2000
 learning_rate: 0.003
 dropout: 0.15

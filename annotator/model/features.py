@@ -47,6 +47,11 @@ def lexical_features(entry: Entry) -> tuple[str, ...]:
     return ("w=" + word, lemmas[0], lemmas[1], *affixes, "f=" + _shape(form))
 
 
+def commonness(vocabulary: Vocabulary) -> dict[str, int]:
+    """The model's words, with higher numbers for the commoner ones."""
+    return {name[2:]: rank for rank, name in enumerate(reversed(vocabulary.features), 1) if name[:2] == "w="}
+
+
 def _shape(form: str) -> str:
     if form.isalpha() and len(form) > 2 and form[1:].islower():
         return "Xxx" if form[0].isupper() else "xx"

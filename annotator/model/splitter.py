@@ -11,20 +11,23 @@ MAX_SENTENCE = 400
 """Pieces, and so segments, in the longest sentence. A longer one is split at its likeliest boundary."""
 REACH = 5
 """Pieces seen on each side of a boundary."""
-SLOTS = [0, 1, 5, SHAPE_SLOT]
-N_FEATURES = 4096
-"""The splitter knows only the commonest lexical features."""
+WIDE_REACH = 40
+N_STYLES = 8
+"""The first dimensions of the pieces' vectors, which are averaged over the wide reach."""
+SLOTS = [0, 1, 3, SHAPE_SLOT]
+"""The lexical features that it uses. `weights["known"]` lists those that have a vector, from 0 up."""
 
 
 def candidates(pieces: Pieces, entries: list[Entry]) -> np.ndarray:
-    """The pieces that might start a sentence inside a paragraph: after punctuation, or on a new line."""
+    """Pieces that might start a sentence within a paragraph: after punctuation, on a new line, or a dash."""
     used, inverse = np.unique(pieces.entry, return_inverse=True)
     forms = [entries[entry].form for entry in used.tolist()]
     is_punctuation = np.array([not form[-1].isalnum() for form in forms], bool)[inverse]
     is_capital = np.array([form[0].isupper() for form in forms], bool)[inverse]
-    possible = (np.roll(is_punctuation, 1) & (is_capital | (pieces.gap != Gap.NONE))) | (
-        pieces.gap == Gap.LINE
-    )
+    is_dash = np.array([form in "-–—" for form in forms], bool)[inverse]
+    is_spaced = pieces.gap != Gap.NONE
+    follows_punctuation = np.roll(is_punctuation, 1) & (is_capital | is_spaced)
+    possible = follows_punctuation | (is_dash & is_spaced) | (pieces.gap == Gap.LINE)
     return np.flatnonzero(possible & ~_opens_paragraph(pieces))
 
 
@@ -36,9 +39,18 @@ def windows(pieces: Pieces, positions: np.ndarray) -> np.ndarray:
     return np.where((around == clipped) & (paragraph[clipped] == paragraph[positions, None]), around, -1)
 
 
-def known_features(lexical: np.ndarray) -> np.ndarray:
-    chosen = lexical[:, SLOTS]
-    return np.where(chosen < N_FEATURES, chosen, 0)
+def surroundings(pieces: Pieces, positions: np.ndarray) -> np.ndarray:
+    """The first and past-the-last piece [2, n] of the wider context, which shows the text's style."""
+    starts = np.append(np.flatnonzero(_opens_paragraph(pieces)), len(pieces))
+    paragraph = np.searchsorted(starts, positions, "right")
+    low = np.maximum(starts[paragraph - 1], positions - WIDE_REACH)
+    return np.stack([low, np.minimum(starts[paragraph], positions + WIDE_REACH)])
+
+
+def known_features(lexical: np.ndarray, known: np.ndarray) -> np.ndarray:
+    rows = np.zeros(max(known[-1], lexical.max()) + 1, np.int32)
+    rows[known] = np.arange(len(known))
+    return rows[lexical[:, SLOTS]]
 
 
 def _opens_paragraph(pieces: Pieces) -> np.ndarray:
@@ -49,7 +61,8 @@ class Splitter:
     """Without weights, a full stop, question mark or exclamation mark before a capital ends a sentence."""
 
     def __init__(self, weights: Arrays | None) -> None:
-        self._weights = weights and {name: array.astype(np.float32) for name, array in weights.items()}
+        self._known = weights["known"] if weights else np.zeros(1, np.int32)
+        self._weights = {name: array.astype(np.float32) for name, array in (weights or {}).items()}
 
     def split(self, pieces: Pieces, features: Arrays, entries: list[Entry]) -> np.ndarray:
         """The offsets of the sentences among the pieces."""
@@ -57,7 +70,7 @@ class Splitter:
         # Elsewhere a sentence ends only for its length, and then between words if it can.
         scores = np.where(pieces.gap == Gap.NONE, -2e4, -1e4)
         if self._weights:
-            scores[positions] = self._scores(self._weights, features, windows(pieces, positions))
+            scores[positions] = self._scores(pieces, features, positions)
         else:
             pairs = zip(pieces.entry[positions - 1].tolist(), pieces.entry[positions].tolist(), strict=True)
             scores[positions] = [
@@ -70,16 +83,21 @@ class Splitter:
         scores[pieces.given_segment == CONTINUES] = -3e4
         return _split_long(offsets, scores)
 
-    @staticmethod
-    def _scores(weights: Arrays, features: Arrays, around: np.ndarray) -> np.ndarray:
-        vectors = (
-            weights["features"][known_features(features["lexical"])].sum(1)
-            + (features["flags"].astype(np.float32) @ weights["flags"])[features["signature"]]
-            + weights["gaps"][features["gap"]]
+    def _scores(self, pieces: Pieces, features: Arrays, positions: np.ndarray) -> np.ndarray:
+        weights = self._weights
+        vectors = (features["flags"].astype(np.float32) @ weights["flags"])[features["signature"]]
+        vectors += weights["gaps"][features["gap"]]
+        for rows in known_features(features["lexical"], self._known).T:
+            vectors += weights["features"][rows]
+        near = np.vstack([vectors, weights["outside"]])[windows(pieces, positions)]
+        # In double precision, so that what precedes the paragraph leaves no trace in the differences.
+        sums = np.vstack([np.zeros(N_STYLES), np.cumsum(vectors[:, :N_STYLES], 0, np.float64)])
+        low, high = surroundings(pieces, positions)
+        style = ((sums[high] - sums[low]) / (high - low)[:, None]).astype(np.float32)
+        hidden = (
+            near.reshape(len(near), len(weights["hidden"])) @ weights["hidden"] + style @ weights["style"]
         )
-        vectors = np.vstack([vectors, weights["outside"]])
-        inputs = vectors[around].reshape(len(around), len(weights["hidden"]))
-        return np.maximum(inputs @ weights["hidden"] + weights["bias"], 0) @ weights["output"]
+        return np.maximum(hidden + weights["bias"], 0) @ weights["output"]
 
 
 def _split_long(offsets: np.ndarray, scores: np.ndarray) -> np.ndarray:

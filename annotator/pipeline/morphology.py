@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from annotator.model.features import Arrays
+from annotator.model.features import Arrays, commonness
 from annotator.model.vocabulary import FEATURE_PREFIX, NO_VALUE, Vocabulary
 from annotator.text.correction import correct
 from annotator.text.lemmas import CASES, apply_rule
@@ -16,6 +16,7 @@ class Morphology:
     def __init__(self, vocabulary: Vocabulary, *, use_correction: bool) -> None:
         self._labels = vocabulary.labels
         self._features = vocabulary.feature_outputs
+        self._commonness = commonness(vocabulary)
         self._use_correction = use_correction
         self._lexicon: Lexicon | None = None
         self._words: dict[int, tuple[str, str | None, str | None]] = {}
@@ -50,7 +51,7 @@ class Morphology:
         if "rule" in self._labels:
             lemma = apply_rule(form, self._labels["rule"][rule], CASES[case])
         if lemma and tag and self._use_correction:
-            lemma, tag = correct(form, lemma, tag, analyses)
+            lemma, tag = correct(form, lemma, tag, analyses, self._commonness)
         word = self._words[key] = (form, lemma, tag)
         return word
 

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from annotator.model.features import Arrays, Featuriser
 from annotator.model.folder import SPLITTER, TOKENIZER, ModelFolder
 from annotator.model.splitter import Splitter
-from annotator.text.dictionary import Dictionary, NoDictionary
+from annotator.text.dictionary import Analyser, Dictionary, NoDictionary
 from annotator.text.lexicon import Lexicon, Pieces
 from annotator.text.parts import Part
 
@@ -33,10 +33,10 @@ class Block:
 
 
 class Preparer:
-    def __init__(self, folder: ModelFolder) -> None:
+    def __init__(self, folder: ModelFolder, analyser: Analyser | None = None) -> None:
         files = folder.card.files
         self._vocabulary = folder.vocabulary
-        self._analyser = Dictionary() if folder.card.dictionary else NoDictionary()
+        self._analyser = analyser or (Dictionary() if folder.card.dictionary else NoDictionary())
         self._tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER)) if TOKENIZER in files else None
         self._splitter = Splitter(load_file(folder.path / SPLITTER) if SPLITTER in files else None)
         self._featuriser = self._fresh_featuriser()

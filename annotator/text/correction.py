@@ -1,6 +1,6 @@
 """The dictionary's correction of a predicted lemma and tag (thesis §3.4.2)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from annotator.text.dictionary import Analysis
@@ -18,17 +18,19 @@ _MINOR_CATEGORIES = [
 ]
 
 
-def correct(form: str, lemma: str, tag: str, analyses: Sequence[Analysis]) -> tuple[str, str]:
+def correct(
+    form: str, lemma: str, tag: str, analyses: Sequence[Analysis], commonness: Mapping[str, int]
+) -> tuple[str, str]:
     """The best of the form's analyses that agrees with the prediction, or the prediction if none does.
 
     Among analyses with the very tag, the predicted lemma wins unless it is archaic or rare: the network
-    has seen the context and the dictionary has not.
+    has seen the context and the dictionary has not. Failing that, `commonness` of lower-case words decides.
     """
     any_case = sum(map(str.isupper, form)) > 1
     fitting = [item for item in analyses if any_case or item.lemma[:1].isupper() == lemma[:1].isupper()]
     exact = [item for item in fitting if tag in item.reading.tags]
     if exact:
-        return min(exact, key=lambda item: _preference(item, lemma)).lemma, tag
+        return min(exact, key=lambda item: _preference(item, lemma, commonness)).lemma, tag
     near = [
         (item.reading.rank, item.lemma, other)
         for item in fitting
@@ -40,9 +42,10 @@ def correct(form: str, lemma: str, tag: str, analyses: Sequence[Analysis]) -> tu
     return best.pop() if len(best) == 1 else (lemma, tag)
 
 
-def _preference(item: Analysis, predicted: str) -> tuple[bool, bool, bool, int, str]:
-    rank = item.reading.rank
-    return rank == 2, item.lemma != predicted, item.lemma.lower() != predicted.lower(), rank, item.lemma
+def _preference(item: Analysis, predicted: str, commonness: Mapping[str, int]) -> tuple[int | str, ...]:
+    lemma, rank = item.lemma, item.reading.rank
+    differs = (lemma != predicted) + (lemma.lower() != predicted.lower())
+    return rank == 2, differs, rank, -commonness.get(lemma.lower(), 0), lemma
 
 
 @lru_cache(maxsize=1 << 15)

@@ -12,6 +12,7 @@ IDENTITY = "0_0_"
 
 # The prefixes that Polish inflection adds: the superlative's and negation's.
 _PREFIXES = ("najnie", "nienaj", "naj", "nie")
+_ABBREVIATING_SIGNS = frozenset("%‰§$€£°")
 
 
 def rule_of(form: str, lemma: str) -> str:
@@ -40,7 +41,8 @@ def apply_rule(form: str, rule: str, case: str) -> str:
         and (start < end or bool(suffix))
         and any(map(str.isalpha, form))
     )
-    lemma = form[start:end] + suffix if suits else form
+    spells_out = form in _ABBREVIATING_SIGNS and (start, end) == (0, 0) and bool(suffix)
+    lemma = form[start:end] + suffix if suits or spells_out else form
     if case == AS_WRITTEN or "/" in form or "@" in form:
         return lemma
     return lemma.lower() if case == LOWER else lemma[:1].upper() + lemma[1:].lower()

@@ -16,7 +16,6 @@ from annotator.model.network.heads import Classifier, TagAwareClassifier
 from annotator.model.network.network import Network
 from annotator.model.network.small import SmallEncoder
 from annotator.model.network.storage import load_network
-from annotator.model.splitter import N_FEATURES
 from annotator.model.vocabulary import Vocabulary
 from annotator.text.dictionary import dictionary_id
 from annotator.text.lexicon import Lexicon
@@ -32,6 +31,8 @@ if TYPE_CHECKING:
 RAW_TEXT_WEIGHT = 0.25
 """What an occurrence in unlabelled text counts for, beside one in a training sentence."""
 VECTOR_SCALE = 0.25
+N_FEATURES = 20_000
+"""Beside a pretrained encoder, lexical features serve only the sentence splitter and the choice of lemmas."""
 
 
 @dataclass

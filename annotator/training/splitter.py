@@ -15,7 +15,8 @@ from annotator.text.parts import blocks
 from annotator.treebanks.sentence import Sentence
 
 WIDTH, HIDDEN = 32, 96
-EPOCHS, MIN_STEPS, BATCH = 6, 300, 256
+N_FEATURES, MIN_COUNT = 5000, 4
+EPOCHS, MIN_STEPS, BATCH = 6, 300, 512
 
 
 def train_splitter(corpora: list[list[Sentence]], featuriser: Featuriser, seed: int) -> Arrays | None:
@@ -29,7 +30,12 @@ def train_splitter(corpora: list[list[Sentence]], featuriser: Featuriser, seed: 
         return None
     around = torch.from_numpy(splitter.windows(pieces, positions))
     targets = torch.from_numpy(pieces.given_sentence[positions]).float()
-    lexical = torch.from_numpy(splitter.known_features(features["lexical"])).long()
+    low, high = torch.from_numpy(splitter.surroundings(pieces, positions))
+    beside = features["lexical"][np.concatenate([positions - 2, positions - 1, positions])][:, splitter.SLOTS]
+    counts = np.bincount(beside.ravel())
+    commonest = np.argsort(-counts, kind="stable")[:N_FEATURES]
+    known = np.union1d([0], commonest[counts[commonest] >= MIN_COUNT]).astype(np.int32)
+    lexical = torch.from_numpy(splitter.known_features(features["lexical"], known)).long()
     signatures, gaps = (
         torch.from_numpy(features["signature"]).long(),
         torch.from_numpy(features["gap"]).long(),
@@ -38,33 +44,43 @@ def train_splitter(corpora: list[list[Sentence]], featuriser: Featuriser, seed: 
 
     torch.manual_seed(seed)
     shapes = {
-        "features": (splitter.N_FEATURES, WIDTH),
+        "features": (len(known), WIDTH),
         "flags": (flags.shape[1], WIDTH),
         "gaps": (len(Gap), WIDTH),
         "outside": (WIDTH,),
         "hidden": (2 * splitter.REACH * WIDTH, HIDDEN),
+        "style": (splitter.N_STYLES, HIDDEN),
         "bias": (HIDDEN,),
         "output": (HIDDEN,),
     }
     weights = {name: (0.05 * torch.randn(shape)).requires_grad_() for name, shape in shapes.items()}
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=0.1, fused=True)
     n_steps = max(MIN_STEPS, EPOCHS * len(targets) // BATCH)
+
+    def embed(indices: torch.Tensor, width: int) -> torch.Tensor:
+        rows = lexical[indices] * (torch.rand(*indices.shape, lexical.shape[1]) > 0.1)
+        return (
+            functional.embedding(rows, weights["features"][:, :width]).sum(2)
+            + functional.embedding(signatures[indices], flags @ weights["flags"][:, :width])
+            + functional.embedding(gaps[indices], weights["gaps"][:, :width])
+        )
+
     for step in range(n_steps):
         rows = torch.randint(len(targets), (BATCH,))
-        window = around[rows]
-        known = lexical[window] * (torch.rand(*window.shape, lexical.shape[1]) > 0.1)
-        vectors = (
-            functional.embedding(known, weights["features"]).sum(2)
-            + flags[signatures[window]] @ weights["flags"]
-            + functional.embedding(gaps[window], weights["gaps"])
-        )
-        vectors = functional.dropout(torch.where(window[..., None] < 0, weights["outside"], vectors), 0.15)
-        logits = (vectors.flatten(1) @ weights["hidden"] + weights["bias"]).relu() @ weights["output"]
+        near = torch.where(around[rows, :, None] < 0, weights["outside"], embed(around[rows], WIDTH))
+        # A sample of the wide context stands for its mean.
+        sample = low[rows, None] + (torch.rand(BATCH, 24) * (high - low)[rows, None]).long()
+        hidden = functional.dropout(near, 0.15).flatten(1) @ weights["hidden"] + weights["bias"]
+        logits = (hidden + embed(sample, splitter.N_STYLES).mean(1) @ weights["style"]).relu() @ weights[
+            "output"
+        ]
         optimiser.param_groups[0]["lr"] = 4e-3 * (1 - step / n_steps)
         functional.binary_cross_entropy_with_logits(logits, targets[rows]).backward()
         optimiser.step()
         optimiser.zero_grad()
-    return {name: tensor.detach().numpy().astype(np.float16) for name, tensor in weights.items()}
+    return {name: tensor.detach().numpy().astype(np.float16) for name, tensor in weights.items()} | {
+        "known": known
+    }
 
 
 def _documents(sentences: list[Sentence], chance: random.Random) -> Iterator[Document]:

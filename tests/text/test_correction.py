@@ -22,9 +22,11 @@ DICTIONARY = Dictionary()
         # With several capitals, the lemma's case is the dictionary's.
         ("USTAWY", ("Ustawa", "subst:sg:gen:f"), ("ustawa", "subst:sg:gen:f")),
         # Between equally good analyses the network decides.
-        ("myśli", ("myśleć", "fin:sg:ter:imperf"), ("myśleć", "fin:sg:ter:imperf")),
+        ("mają", ("maić", "fin:pl:ter:imperf"), ("maić", "fin:pl:ter:imperf")),
+        # If it names neither, the commoner word wins.
+        ("mają", ("majać", "fin:pl:ter:imperf"), ("mieć", "fin:pl:ter:imperf")),
         (":)", (":)", "sym"), (":)", "sym")),
     ],
 )
 def test_correction(form, predicted, chosen):
-    assert correct(form, *predicted, analyses_of(DICTIONARY, form)) == chosen
+    assert correct(form, *predicted, analyses_of(DICTIONARY, form), {"mieć": 2}) == chosen

@@ -16,6 +16,7 @@ LABELS = [
     ("?", "?", "0_0_", "x"),
     ("niedojedzonymi", "dojeść", "3_7_ść", "x"),
     ("PZPR-u", "PZPR", "0_2_", "="),
+    ("%", "procent", "0_1_procent", "x"),
     ("USTAWY", "ustawa", "0_1_a", "x"),
     ("m.in", "między_innymi", "0_3_iędzy_innymi", "x"),
 ]
