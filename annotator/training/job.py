@@ -27,6 +27,8 @@ class Corpus(Settings):
     """Raw text in place of `train`, in any input format, for the teacher to label."""
     teacher: str | None = None
     """A model that labels `text`, or supplies the layers that `train` lacks."""
+    teacher_layers: list[Layer] | None = None
+    """The layers to take from the teacher. By default, all that it has."""
     max_characters: int | None = Field(default=None, gt=0)
     """Takes an even sample of this size from `text`."""
     layers: list[Layer] | None = None

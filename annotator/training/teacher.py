@@ -45,12 +45,12 @@ class Teacher:
             share = corpus.max_characters / max(1, sum(len(passage.text) for passage in passages))
             draws = np.random.default_rng(0).random(len(passages))
             passages = [passage for passage, draw in zip(passages, draws, strict=True) if draw < share]
-        layers = self.layers & set(corpus.layers or LAYERS)
+        layers = self.layers & set(corpus.teacher_layers or LAYERS)
         return Dataset(corpus, [sentence for _, sentence in self._sentences(passages, layers)], layers)
 
     def complete(self, dataset: Dataset) -> set[Layer]:
         """Adds the layers that a gold corpus lacks, over its own segments, and returns them."""
-        missing = self.layers - dataset.layers
+        missing = (self.layers & set(dataset.corpus.teacher_layers or LAYERS)) - dataset.layers
         layouts = (sentence.layout() for sentence in dataset.sentences)
         documents = [Document(str(index), text, [spans]) for index, (text, spans) in enumerate(layouts)]
         for doc_id, labelled in self._sentences(documents, missing):
