@@ -9,14 +9,18 @@ from pydantic import TypeAdapter
 from annotator.corpus.layout import TABLES
 from annotator.corpus.records import ShardRecord
 from annotator.model.card import Card
+from annotator.projection.rules import ProjectionRules
 from annotator.runtime.settings import AnnotationJob
 from annotator.training.job import TrainingJob
+from annotator.treebanks.rules import Rules
 
 _DOCUMENTS = {
     "annotation-job": AnnotationJob,
     "training-job": TrainingJob,
     "shard-record": ShardRecord,
     "model-card": Card,
+    "head-rules": Rules,
+    "projection-rules": ProjectionRules,
 }
 
 

@@ -43,3 +43,13 @@ def validate(model: type[S], content: dict[str, Any], source: object) -> S:
             for fault in error.errors()
         )
         raise UserError(f"{source}: {'; '.join(faults)}") from error
+
+
+def find_rules(name: str | Path, shipped: Path) -> Path:
+    """The user's file of that name, or else the one in the folder of shipped rules."""
+    own = {path.stem: path for path in sorted(shipped.glob("*.yaml"))}
+    if Path(name).is_file():
+        return Path(name)
+    if str(name).lower() not in own:
+        raise UserError(f"{name} is neither a rules file nor one of the shipped: {', '.join(own)}")
+    return own[str(name).lower()]

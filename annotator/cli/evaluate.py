@@ -11,7 +11,7 @@ FORMAT_VERSION = 1
 
 
 @click.command()
-@click.argument("gold", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
+@click.argument("gold", nargs=-1, required=True, type=click.Path())
 @click.option("--model", metavar="NAME|DIR", help="The model to score.  [default: pl-fast]")
 @click.option(
     "--predictions",
@@ -57,7 +57,7 @@ def evaluate(
 ) -> None:
     """Score a model, or predictions, on gold files.
 
-    GOLD is CoNLL-U, CoNLL-U Plus, or JSON Lines with entity spans. A model starts from the raw text.
+    GOLD is a treebank in any format, or JSON Lines with entity spans. A model starts from the raw text.
     """
     if predictions and (model or gold_segments or join > 1 or device != "cpu"):
         raise click.UsageError(

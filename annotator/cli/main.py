@@ -18,6 +18,9 @@ COMMANDS = [
     "report",
     "train",
     "evaluate",
+    "compare",
+    "treebank",
+    "project",
 ]
 
 

@@ -1,18 +1,18 @@
 """Gold files, and the raw text that a model is given for each."""
 
-import io
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 from pathlib import Path
 
-import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 
 from annotator.errors import UserError
 from annotator.evaluation.annotation import Annotation, visible, visible_offsets
 from annotator.text.document import Document, Span
-from annotator.treebanks import conllu
+from annotator.treebanks.files import File, suffix_of
+from annotator.treebanks.reading import Scheme, read_treebank
 from annotator.treebanks.sentence import Sentence
+from annotator.treebanks.spacing import guess_spacing
 
 
 @dataclass
@@ -25,33 +25,34 @@ class Gold:
     layout: str
 
 
-def read_gold(path: str | Path, *, scheme: conllu.Scheme | None = None, join: int = 1) -> Gold:
-    """Read CoNLL-U, CoNLL-U Plus, or JSON Lines with entity spans.
+def read_gold(path: str | Path, *, scheme: Scheme | None = None, join: int = 1) -> Gold:
+    """Read a treebank, or JSON Lines with entity spans.
 
     Where the file marks no paragraphs, every `join` sentences make a document.
     """
-    if {".jsonl", ".json", ".ndjson"} & {suffix.lower() for suffix in Path(path).suffixes[-2:]}:
+    if _has_spans(path):
         gold = _read_spans(str(path))
     else:
-        gold = _read_treebank(str(path), scheme, join)
+        gold = _from_sentences(str(path), read_treebank(path, scheme=scheme), join)
     if not gold.annotation.characters:
         raise UserError(f"{path} holds no text to score")
     return gold
 
 
-def read_sentences(path: str, scheme: conllu.Scheme | None) -> list[Sentence]:
-    sentences = list(conllu.read(path, scheme))
-    tokens = [token for sentence in sentences for token in sentence.tokens]
-    # Spines hang on `head`. A hybrid treebank with relations of its own is otherwise taken for UD.
-    if any(token.spine for token in tokens) and all(token.head is None for token in tokens):
-        for token in tokens:
-            token.head, token.relation = token.ud_head, token.ud_relation
-            token.ud_head = token.ud_relation = None
-    return [sentence for sentence in sentences if sentence.tokens]
+def read_genres(path: str) -> dict[str, Gold]:
+    if _has_spans(path):
+        return {"": read_gold(path)}
+    genres: dict[str, list[Sentence]] = {}
+    for sentence in read_treebank(path):
+        genres.setdefault(sentence.genre, []).append(sentence)
+    return {genre: _from_sentences(path, sentences, 1) for genre, sentences in genres.items()}
 
 
-def _read_treebank(path: str, scheme: conllu.Scheme | None, join: int) -> Gold:
-    sentences = read_sentences(path, scheme)
+def _has_spans(path: str | Path) -> bool:
+    return suffix_of(Path(path)) in (".jsonl", ".json", ".ndjson")
+
+
+def _from_sentences(path: str, sentences: list[Sentence], join: int) -> Gold:
     has_paragraphs = any(sentence.starts_paragraph for sentence in sentences)
     if has_paragraphs:
         layout = "the gold's own paragraphs"
@@ -61,7 +62,9 @@ def _read_treebank(path: str, scheme: conllu.Scheme | None, join: int) -> Gold:
         layout = "each sentence on its own" if join == 1 else f"sentences joined {join} at a time"
         starts = [index % join == 0 for index in range(len(sentences))]
     if not any(sentence.has_spacing for sentence in sentences):
-        layout += ", with a space between all segments, as the gold has no spacing"
+        layout += ", with the usual spacing around punctuation, as the gold has none"
+        for sentence in sentences:
+            guess_spacing(sentence.tokens)
     groups = groupby(zip(accumulate(starts), sentences, strict=True), key=lambda pair: pair[0])
     documents = [
         _document(str(number), [sentence for _, sentence in group], keep_spacing=has_paragraphs)
@@ -98,13 +101,8 @@ class _Record(BaseModel):
 
 
 def _read_spans(path: str) -> Gold:
-    try:
-        with io.TextIOWrapper(pa.input_stream(path), encoding="utf-8-sig") as file:
-            lines = list(file)
-    except (UnicodeDecodeError, OSError) as error:
-        raise UserError(f"cannot read {path} as JSON Lines in UTF-8: {error}") from error
     documents, entities, length = [], [], 0
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(File(Path(path), path).lines(), 1):
         if not line.strip():
             continue
         try:

@@ -12,8 +12,8 @@ import pyarrow as pa
 from annotator.corpus.reader import Corpus
 from annotator.errors import UserError
 from annotator.evaluation.annotation import Annotation, Placed, visible, visible_offsets
-from annotator.evaluation.gold import Gold, read_sentences
-from annotator.treebanks.conllu import Scheme
+from annotator.evaluation.gold import Gold
+from annotator.treebanks.reading import Scheme, read_treebank
 from annotator.treebanks.sentence import Token
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def read_predictions(path: str | Path, gold: Gold, *, scheme: Scheme | None = No
         return _from_rows(
             texts, (batch for shard in corpus.shards for batch in shard.batches("tokens")), gold
         )
-    annotation = Annotation.of(read_sentences(str(path), scheme), str(path))
+    annotation = Annotation.of(read_treebank(path, scheme=scheme), str(path))
     _check_text(annotation.characters, gold, path)
     return annotation
 

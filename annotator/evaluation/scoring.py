@@ -9,7 +9,7 @@ from annotator.evaluation.counts import match, match_by_label
 from annotator.evaluation.gold import Gold, read_gold
 from annotator.evaluation.predictions import predict, read_predictions
 from annotator.evaluation.words import MEASURES, Comparison, has_old_tagset
-from annotator.treebanks.conllu import Scheme
+from annotator.treebanks.reading import Scheme
 
 if TYPE_CHECKING:
     from annotator.pipeline.annotator import Annotator

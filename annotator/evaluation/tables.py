@@ -51,7 +51,7 @@ def _blocks(result: Result, details: bool) -> Iterator[str]:
     if notes:
         yield "\n".join(notes)
     if result["calibration"]:
-        yield _table(
+        yield table(
             [f"Rows above {CONFIDENT}", "Share", "Accuracy", "Accuracy of others"],
             [
                 [column, figures["share"], figures["accuracy"], figures["accuracy_of_others"]]
@@ -74,7 +74,7 @@ def _scores(title: str, scores: dict[str, Score]) -> str:
         recall = each["recall"] if each["gold"] else None
         f1 = each["f1"] if each["gold"] or each["predicted"] else None
         rows.append([name, precision, recall, f1, each["gold"], each["predicted"]])
-    return _table([title, "Precision", "Recall", "F1", "Gold", "Predicted"], rows)
+    return table([title, "Precision", "Recall", "F1", "Gold", "Predicted"], rows)
 
 
 def _matrix(confusion: dict[str, dict[str, int]]) -> str:
@@ -83,10 +83,10 @@ def _matrix(confusion: dict[str, dict[str, int]]) -> str:
     for number, relation in enumerate(shown, 1):
         counts = [confusion[relation].get(label, 0) for label in (*shown, MISSED)]
         rows.append([f"{number:2} {relation}", *counts, sum(confusion[relation].values()) - sum(counts)])
-    return _table(["", *map(str, range(1, len(shown) + 1)), MISSED, "other"], rows)
+    return table(["", *map(str, range(1, len(shown) + 1)), MISSED, "other"], rows)
 
 
-def _table(header: list[str], rows: Sequence[Sequence[object]]) -> str:
+def table(header: list[str], rows: Sequence[Sequence[object]]) -> str:
     cells = [header, *([_cell(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join(

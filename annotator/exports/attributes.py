@@ -79,6 +79,7 @@ class Attributes:
 
     def __init__(self, batch: Batch, escape: Callable[[pa.Array], pa.Array]) -> None:
         self._columns: dict[str, tuple[pa.Array, np.ndarray | None]] = {}
+        self._n_rows = len(batch)
         lemmas = escape(batch["lemma"])
         self._add(None, word=escape(batch["token"]), lemma=lemmas)
 
@@ -132,7 +133,7 @@ class Attributes:
             index = self._columns[shared[0]][1]
             written = [part for name in shared for part in write(name, self._columns[name][0])]
             parts += written if index is None else [Picked(join_present(*written), index)]
-        return join_present(*parts)
+        return join_present(*parts) if parts else pa.repeat("", self._n_rows)
 
 
 @lru_cache(maxsize=8192)

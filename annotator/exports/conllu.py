@@ -28,6 +28,7 @@ from annotator.exports.strings import (
 )
 from annotator.exports.survey import Document
 from annotator.treebanks.conllu import DOCUMENT_ID, ENTITY_LAYER, PDB_MARK
+from annotator.treebanks.conllu_writer import escape_misc, nearest_cell
 from annotator.trees.entities import OUTSIDE
 from annotator.trees.hybrid import SEPARATOR
 
@@ -48,7 +49,7 @@ class Conllu(Format):
         return []
 
     def render(self, batch: Batch) -> Text:
-        forms = mend(batch["token"], _UNUSUAL, _cell)
+        forms = mend(batch["token"], _UNUSUAL, nearest_cell)
         self.tally.notes["forms that CoNLL-U cannot hold were respelt, and stand exactly in MISC"] += (
             pc.not_equal(forms, batch["token"]).true_count
         )
@@ -76,7 +77,7 @@ class Conllu(Format):
         return lines.encode()
 
     def _document(self, document: Document) -> str:
-        plain = document.id if _cell(document.id) == document.id else _sentence_prefix(document.id)
+        plain = document.id if nearest_cell(document.id) == document.id else _sentence_prefix(document.id)
         comments = {"newdoc id": plain}
         if plain != document.id:
             comments[DOCUMENT_ID] = _json(document.id)
@@ -89,7 +90,7 @@ class Conllu(Format):
 
     def _words(self, batch: Batch, forms: pa.Array, spacing: pa.Array) -> pa.Array:
         main, other, key = ("ud_", "", "Pdb") if self.setup.scheme == "ud" else ("", "ud_", "Ud")
-        lemmas = mend(batch["lemma"], _UNUSUAL, _cell)
+        lemmas = mend(batch["lemma"], _UNUSUAL, nearest_cell)
         # A lemma `_` would read as no lemma, except under the form `_`.
         blank = pc.and_(pc.equal(lemmas, "_"), pc.not_equal(forms, "_"))
         misc = _misc(
@@ -139,13 +140,6 @@ def _continues_word(batch: Batch, forms: pa.Array, glued: np.ndarray) -> np.ndar
     return np.isin(batch.rows, rows[are_words.to_numpy(zero_copy_only=False)])
 
 
-def _cell(value: str) -> str:
-    """The nearest text that the validator accepts as a form or lemma."""
-    value = " ".join(re.sub(r"[\x00-\x08\x0e-\x1b\x7f\ufffd]", "?", value).split()) or "?"
-    # A leading mark would combine with the previous segment in `# text`, which must be in NFC.
-    return unicodedata.normalize("NFC", "◌" * unicodedata.category(value[0]).startswith("M") + value)
-
-
 def _sentence_prefix(doc_id: str) -> str:
     """A sentence's id may hold neither white space nor a slash."""
     if not unicodedata.is_normalized("NFC", doc_id):
@@ -161,16 +155,12 @@ def _json(value: object) -> str:
     return text if is_plain else json.dumps(value)
 
 
-def _escape(value: str) -> str:
-    return value.replace("\\", "\\\\").replace("|", "\\p")
-
-
 def _pair(key: str, labels: pa.Array, end: str = "|") -> pa.Array:
-    return map_labels(labels, lambda label: f"{key}={_escape(label)}{end}" if label else None)
+    return map_labels(labels, lambda label: f"{key}={escape_misc(label)}{end}" if label else None)
 
 
 def _entities(label: str) -> str | None:
-    return None if label == OUTSIDE else f"NE={_escape(label.replace('|', ','))}|"
+    return None if label == OUTSIDE else f"NE={escape_misc(label.replace('|', ','))}|"
 
 
 def _exact(key: str, values: pa.Array, differs: pa.Array) -> pa.Array:

@@ -13,7 +13,7 @@ _LOG_SECONDS = 10
 
 
 @contextmanager
-def shown() -> Iterator[Progress]:
+def shown(unit: str = "segments") -> Iterator[Progress]:
     console = Console(stderr=True)
     logged = time.monotonic()
     with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -27,6 +27,6 @@ def shown() -> Iterator[Progress]:
             is_due = time.monotonic() - logged >= _LOG_SECONDS or (stage == "Writing" and done == total)
             if is_due and not console.is_terminal:
                 logged = time.monotonic()
-                console.print(f"{stage}: {done:,} of {total:,} segments", highlight=False)
+                console.print(f"{stage}: {done:,} of {total:,} {unit}", highlight=False)
 
         yield update

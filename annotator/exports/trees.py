@@ -8,7 +8,7 @@ from annotator.errors import UserError
 from annotator.exports.base import Format
 from annotator.exports.batches import Batch
 from annotator.exports.strings import Written, occurrences
-from annotator.treebanks import discbracket, edges, markup, negra, tiger
+from annotator.treebanks import brackets, edges, markup, negra, tiger
 from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.hybrid import Node
 
@@ -95,7 +95,7 @@ class Negra(_Trees):
 
 
 class Discbracket(_Trees):
-    write_tree = staticmethod(discbracket.write)
+    write_tree = staticmethod(brackets.write_discbracket)
 
     def count(self, written: Written) -> dict[str, int]:
         leaves = pc.sum(pc.count_substring_regex(written.lines, r" \d+=")).as_py()

@@ -4,14 +4,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotator.errors import UserError
-from annotator.model.card import Layer, Source
+from annotator.model.card import LAYERS, Layer, Source
 from annotator.text.lexicon import Lexicon
 from annotator.training.aligned import Aligned, align
-from annotator.training.corpora import Dataset, read_dataset
+from annotator.training.corpora import Dataset, read_dataset, read_sentences
 from annotator.training.display import Display
 from annotator.training.job import Corpus, TrainingJob
 from annotator.training.labels import Labels, labels_of
 from annotator.training.teacher import Teacher
+from annotator.treebanks.conllu import ENHANCED
+from annotator.treebanks.findings import Findings
+from annotator.treebanks.sentence import Sentence
+
+_SPACED: set[Layer] = {"sentences", "segments"}
 
 
 @dataclass
@@ -28,10 +33,11 @@ def load_data(
     dev = [read_dataset(item, item.dev, item.ud_dev, job.layers) for item in job.corpora if item.dev]
     for dataset in dev:
         _report(dataset, display)
+    tests = [read_sentences(corpus, corpus.test, Findings()) for corpus in job.corpora if corpus.test]
     held_out = {
-        _key(sentence.layout()[0])
-        for dataset in dev
-        for sentence in dataset.sentences
+        _key(sentence)
+        for sentences in (*(dataset.sentences for dataset in dev), *tests)
+        for sentence in sentences
         if len(sentence.tokens) > 3
     }
     data = Data([], [], set(), [])
@@ -42,13 +48,15 @@ def load_data(
         dataset, credit = _training_set(corpus, teacher, job.layers)
         _report(dataset, display)
         n_read = len(dataset.sentences)
-        dataset.sentences = [item for item in dataset.sentences if _key(item.layout()[0]) not in held_out]
+        dataset.sentences = [item for item in dataset.sentences if _key(item) not in held_out]
         aligned = align(dataset, lexicon)
         if not aligned.sentences:
-            raise UserError(f"corpus {corpus.name} has no usable sentence that is not also in the dev data")
+            raise UserError(
+                f"corpus {corpus.name} has no usable sentence that is not also in the dev or test data"
+            )
         layers = sorted(dataset.layers)
         left_out = {
-            "also in the dev data": n_read - len(dataset.sentences),
+            "also in the dev or test data": n_read - len(dataset.sentences),
             "too long or unreadable": aligned.n_skipped,
         }
         display.say(
@@ -65,6 +73,8 @@ def load_data(
         (aligned, labels_of(aligned, lexicon)) for aligned in (align(dataset, lexicon) for dataset in dev)
     ]
 
+    if not data.layers & _SPACED:
+        _trust_guessed_spacing(data, job)
     for layer in sorted(set(job.layers or []) - data.layers):
         raise UserError(f"no corpus has the {layer} layer")
     if "spines" in data.layers and "dependencies" not in data.layers:
@@ -74,8 +84,22 @@ def load_data(
     return data
 
 
+def _trust_guessed_spacing(data: Data, job: TrainingJob) -> None:
+    """With no real spacing in the job, guessed spacing still teaches which pieces make one segment."""
+    for aligned, _ in data.train + data.dev:
+        dataset = aligned.dataset
+        layers = _SPACED & set(dataset.corpus.layers or LAYERS) & set(job.layers or LAYERS)
+        dataset.layers |= layers
+        for sentence in dataset.sentences:
+            sentence.has_spacing = True
+    data.layers = data.layers.union(*(aligned.dataset.layers for aligned, _ in data.train))
+
+
 def _report(dataset: Dataset, display: Display) -> None:
-    for fault in dataset.faults:
+    for change in dataset.findings.changes():
+        if ENHANCED not in change:  # No layer is learnt from them.
+            display.say(f"{dataset.corpus.name}: {change}")
+    for fault in dataset.findings.faults:
         display.say(f"Left out a malformed sentence: {fault}")
 
 
@@ -95,6 +119,6 @@ def _training_set(corpus: Corpus, teacher: Teacher | None, wanted: list[Layer] |
     return dataset, f"{corpus.credit} {note}".strip()
 
 
-def _key(text: str) -> str:
+def _key(sentence: Sentence) -> str:
     """Sentences are the same whatever their spacing and segments."""
-    return "".join(text.split())
+    return "".join(sentence.layout()[0].split())

@@ -8,7 +8,13 @@ from pydantic import Field, model_validator
 
 from annotator.errors import UserError
 from annotator.model.card import Layer, SmallShape
-from annotator.settings import Settings, read_yaml, validate
+from annotator.settings import Settings, find_rules, read_yaml, validate
+from annotator.treebanks.files import stored_in
+from annotator.treebanks.rules import SHIPPED
+
+TreebankFormat = Literal[
+    "conllu", "conllup", "conllx", "iob", "tiger", "negra", "discbracket", "penn", "alpino", "tei"
+]
 
 
 class Corpus(Settings):
@@ -18,8 +24,16 @@ class Corpus(Settings):
     credit: str = ""
     """Who labelled it, and its licence. It goes into the model's card."""
     train: Path | None = None
-    """CoNLL-U or CoNLL-U Plus, plain or compressed."""
+    """A treebank: a file, a folder, an archive, or a folder inside an archive."""
     dev: Path | None = None
+    test: Path | None = None
+    """Never learnt from or scored. Its sentences, like those of `dev`, are left out of every `train`."""
+    format: TreebankFormat | None = None
+    """By default the files' names tell."""
+    rules: str | None = None
+    """Head rules for constituency trees: `tiger`, `alpino`, `skladnica` or a file."""
+    heads: Literal["first", "middle", "shallowest", "commonest"] | None = None
+    """A heuristic that chooses every head, for constituency trees with none."""
     ud_train: Path | None = None
     """The very sentences of `train`, with Universal Dependencies trees."""
     ud_dev: Path | None = None
@@ -57,7 +71,10 @@ class Corpus(Settings):
         return self
 
     def files(self) -> list[Path]:
-        return [path for path in (self.train, self.dev, self.ud_train, self.ud_dev, *self.text) if path]
+        """What it is read from. Raises UserError for a treebank that does not exist."""
+        treebanks = (self.train, self.dev, self.test, self.ud_train, self.ud_dev)
+        rules = [find_rules(self.rules, SHIPPED)] if self.rules else []
+        return [*(stored_in(path) for path in treebanks if path), *rules, *self.text]
 
 
 class SmallEncoder(Settings):

@@ -92,6 +92,7 @@ def _work_folder(job: TrainingJob, output: Path, restart: bool) -> Iterator[Path
             raise UserError(f"another job is training {output}") from error
         settings = job.model_dump(mode="json", exclude=_FREE_SETTINGS)
         files = [*job.raw_text, *(file for corpus in job.corpora for file in corpus.files())]
+        files = [file for path in files for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
         settings["the data"] = [checksum(file) for file in files if file.is_file()]
         models = [job.start_from, *(corpus.teacher for corpus in job.corpora)]
         settings["the models learnt from"] = [ModelFolder.find(name).hash for name in models if name]

@@ -1,19 +1,14 @@
 """Reads CoNLL-U and CoNLL-U Plus, with the layers that our own export keeps in MISC."""
 
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Literal
 from urllib.parse import unquote
 
-import pyarrow as pa
-
 from annotator.errors import UserError
+from annotator.treebanks.files import File
+from annotator.treebanks.findings import Findings
 from annotator.treebanks.sentence import Sentence, Token
-
-Scheme = Literal["pdb", "ud"]
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
@@ -21,60 +16,40 @@ COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DE
 # outside any entity; and that HEAD and DEPREL follow the PDB scheme.
 DOCUMENT_ID = "exact_doc_id"
 ENTITY_LAYER = "entity_layer"
-PDB_MARK = "# dependency_scheme = pdb\n"
+SCHEME = "dependency_scheme"
+PDB_MARK = f"# {SCHEME} = pdb\n"
 
-# Relations of the PDB scheme that Universal Dependencies lacks. One of them marks a whole file as PDB.
-_PDB_RELATION = re.compile(r"(adjunct|comp)(_\w+)?|obj_\w+|subj|conjunct|pd|refl|mwe")
+ENHANCED = "tokens lost their enhanced dependencies, or were empty nodes"
+
+# The keys of MISC that become a token's fields.
+_OWN_KEYS = {
+    *("SpaceAfter", "SpaceAtEnd", "ExactForm", "ExactLemma", "PdbHead", "PdbRel", "UdHead", "UdRel"),
+    *("Spine", "Attach", "NE"),
+}
 
 
-def read(
-    path: str | Path, scheme: Scheme | None = None, faults: list[UserError] | None = None
-) -> Iterator[Sentence]:
-    """The sentences of a file, which may be compressed.
-
-    `scheme` says which layer HEAD and DEPREL hold. If it is None, the file's relations decide.
-    A malformed sentence is an error, unless there is a list of `faults` to put it in.
-    """
-    try:
-        with io.TextIOWrapper(pa.input_stream(str(path)), encoding="utf-8-sig") as file:
-            lines = list(file)
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8, which CoNLL-U requires") from error
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error}") from error
-    sentences = list(parse(lines, str(path), faults=faults))
-    tokens = [token for sentence in sentences for token in sentence.tokens]
-    if scheme is None and (
-        PDB_MARK in lines or any(_PDB_RELATION.fullmatch(token.ud_relation or "") for token in tokens)
-    ):
-        scheme = "pdb"
-    if scheme == "pdb":
-        for token in tokens:
-            token.head, token.ud_head = token.ud_head, token.head
-            token.relation, token.ud_relation = token.ud_relation, token.relation
-    # Our export leaves out the label O, so one entity in MISC means that the whole file has that layer.
-    if any(token.ne not in (None, "O") for token in tokens) and all(token.ne != "O" for token in tokens):
-        for token in tokens:
-            token.ne = token.ne or "O"
-    return iter(sentences)
+def read(file: File, findings: Findings) -> Iterator[Sentence]:
+    return parse(file.lines(), file.name, findings=findings)
 
 
 def parse(
-    lines: Iterable[str], name: str, *, first_line: int = 1, faults: list[UserError] | None = None
+    lines: Iterable[str], name: str, *, first_line: int = 1, findings: Findings | None = None
 ) -> Iterator[Sentence]:
     """Sentences from lines, with HEAD and DEPREL taken as Universal Dependencies."""
+    findings = findings or Findings(strict=True)
     columns: tuple[str, ...] = COLUMNS
     document, outside = None, None
     comments: dict[str, str] = {}
     rows: list[tuple[int, list[str]]] = []
     for number, line in enumerate(_ended(lines), first_line):
-        if line.startswith("#"):
+        # With no ID before it, a form may begin with #.
+        if line.startswith("#") and not (columns[0] != "ID" and "\t" in line.strip()):
             key, _, value = (part.strip() for part in line[1:].partition("="))
             comments[key] = _exact_id(value, name, number) if key == DOCUMENT_ID else value
             if key == "global.columns":
                 columns = tuple(value.upper().split())
-                if not {"ID", "FORM"} <= set(columns):
-                    raise UserError(f"{name}, line {number}: global.columns must name ID and FORM")
+                if "FORM" not in columns:
+                    raise UserError(f"{name}, line {number}: global.columns must name FORM")
         elif line.strip():
             rows.append((number, line.rstrip("\r\n\t ").split("\t")))
         elif rows:
@@ -83,11 +58,9 @@ def parse(
                 document = comments.get(DOCUMENT_ID, comments.get("newdoc id"))
                 outside = "O" if ENTITY_LAYER in comments else None
             try:
-                tokens = _tokens(rows, columns, name)
+                tokens, multiword = _tokens(rows, columns, name, findings)
             except UserError as fault:
-                if faults is None:
-                    raise
-                faults.append(fault)
+                findings.add(fault)
             else:
                 for token in tokens:
                     token.ne = token.ne or outside
@@ -98,6 +71,10 @@ def parse(
                     starts_document=starts_document,
                     starts_paragraph=starts_document or "newpar" in comments or "newpar id" in comments,
                     has_spacing="text" in comments or not all(token.space_after for token in tokens),
+                    multiword=multiword,
+                    comments=comments,
+                    genre=comments.get("genre", ""),
+                    place=f"{name}, line {rows[0][0]}",
                 )
             comments, rows = {}, []
 
@@ -114,19 +91,25 @@ def _ended(lines: Iterable[str]) -> Iterator[str]:
     yield ""
 
 
-def _tokens(rows: list[tuple[int, list[str]]], columns: tuple[str, ...], name: str) -> list[Token]:
+def _tokens(
+    rows: list[tuple[int, list[str]]], columns: tuple[str, ...], name: str, findings: Findings
+) -> tuple[list[Token], tuple[tuple[int, int, str], ...]]:
     tokens: list[Token] = []
-    lines = []
+    lines, multiword = [], []
     range_end, range_space = 0, True
     for number, cells in rows:
         try:
             if len(cells) != len(columns):
                 raise ValueError(f"expected {len(columns)} columns separated by tabs, found {len(cells)}")
             row = dict(zip(columns, cells, strict=True))
-            if "-" in row["ID"]:
-                range_end, range_space = int(row["ID"].split("-")[1]), _space_after(_misc(row))
-            elif "." not in row["ID"]:
-                if int(row["ID"]) != len(tokens) + 1:
+            id_ = row.get("ID") or str(len(tokens) + 1)
+            if row.get("DEPS", "_") != "_":
+                findings.count(ENHANCED)
+            if "-" in id_:
+                range_end, range_space = int(id_.split("-")[1]), _space_after(_misc(row))
+                multiword.append((len(tokens) + 1, range_end, row["FORM"]))
+            elif "." not in id_:
+                if int(id_) != len(tokens) + 1:
                     raise ValueError(f"expected ID {len(tokens) + 1}; is a blank line missing or extra?")
                 tokens.append(_token(row))
                 lines.append(number)
@@ -134,6 +117,8 @@ def _tokens(rows: list[tuple[int, list[str]]], columns: tuple[str, ...], name: s
                     tokens[-1].space_after = range_space and len(tokens) == range_end
         except ValueError as error:
             raise UserError(f"{name}, line {number}: {error}") from error
+    if not tokens or range_end > len(tokens):
+        raise UserError(f"{name}, line {rows[0][0]}: the sentence ends before its words do")
     for number, token in zip(lines, tokens, strict=True):
         for head in (token.head, token.ud_head):
             if head is not None and not 0 <= head <= len(tokens):
@@ -142,7 +127,7 @@ def _tokens(rows: list[tuple[int, list[str]]], columns: tuple[str, ...], name: s
     if any(token.spine for token in tokens):
         for token in tokens:
             token.spine = token.spine or ""
-    return tokens
+    return tokens, tuple(multiword)
 
 
 def _token(row: dict[str, str]) -> Token:
@@ -153,7 +138,7 @@ def _token(row: dict[str, str]) -> Token:
     # HEAD and DEPREL hold one scheme; MISC may hold the other.
     other_head = misc.get("PdbHead", misc.get("UdHead"))
     attach_to, _, attach_height = misc.get("Attach", "").rpartition(":")
-    entity = next((cell for column, cell in cells.items() if column.split(":")[-1] == "NE"), None)
+    entity = next((cell for column, cell in cells.items() if column.split(":")[-1] in ("NE", "NER")), None)
     return Token(
         form=unquote(misc.get("ExactForm", "")) or row["FORM"],
         space_after=_space_after(misc),
@@ -170,7 +155,12 @@ def _token(row: dict[str, str]) -> Token:
         attach_to=attach_to or None,
         attach_height=int(attach_height) if attach_height else None,
         ne=entity or misc.get("NE", "").replace(",", "|") or None,
+        misc="" if misc.keys() <= _OWN_KEYS else _other_items(row["MISC"]),
     )
+
+
+def _other_items(misc: str) -> str:
+    return "|".join(item for item in misc.split("|") if item.partition("=")[0] not in _OWN_KEYS)
 
 
 def _space_after(misc: dict[str, str]) -> bool:
@@ -179,7 +169,9 @@ def _space_after(misc: dict[str, str]) -> bool:
 
 
 def _misc(row: dict[str, str]) -> dict[str, str]:
-    pairs = (item.partition("=") for item in row.get("MISC", "_").split("|"))
+    if row.get("MISC", "_") == "_":
+        return {}
+    pairs = (item.partition("=") for item in row["MISC"].split("|"))
     return {key: _unescape(value) if "\\" in value else value for key, _, value in pairs}
 
 

@@ -32,7 +32,7 @@ def tree(sentence: Sentence) -> Node:
 
 
 def edge_label(parent: Node, child: Node) -> str:
-    return HEAD if child.position == parent.position else child.relation or NONE
+    return child.relation or (HEAD if 0 < child.position == parent.position else NONE)
 
 
 def numbers(root: Node, n_tokens: int) -> dict[Node, int]:
@@ -47,6 +47,10 @@ def split_tag(tag: str | None) -> tuple[str | None, str | None]:
     """`subst:sg:nom:m2` as a part of speech and its morphology."""
     pos, _, morphology = (tag or "").partition(":")
     return (pos, morphology) if pos and morphology else (tag, None)
+
+
+def join_tag(pos: str | None, morphology: str | None) -> str | None:
+    return ":".join(filter(None, (pos, morphology))) or None
 
 
 def escaper(reserved: str) -> re.Pattern[str]:

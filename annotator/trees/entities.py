@@ -4,6 +4,7 @@ As in NKJP, a place in the stack is a depth of nesting. An entity goes on only w
 does, so an `I-` never stands inside a `B-`, and two entities never cross.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,11 @@ from annotator.kernels import viterbi
 from annotator.trees.checks import checked_ids, checked_offsets
 
 OUTSIDE = "O"
+
+SPELLINGS = {"iob2": ("I", "B"), "bioes": ("E", "S"), "bilou": ("L", "U"), "bie1": ("E", "1")}
+"""Each scheme's prefixes for the last token of an entity and for an entity of one token."""
+
+_LABEL = re.compile(r"([BIESLU1])-(.+)", re.IGNORECASE)
 
 
 class Entity(NamedTuple):
@@ -70,6 +76,39 @@ def to_labels(spans: Iterable[tuple[int, int, str] | Entity], n_tokens: int) -> 
         for index in range(entity.start, end):
             stacks[index].append(f"{'B' if index == entity.start else 'I'}-{entity.type}")
     return ["|".join(stack) or OUTSIDE for stack in stacks]
+
+
+def to_iob2(labels: Sequence[str | None]) -> list[str | None]:
+    """A sentence's labels in IOB2, from IOB1, IOB2 or any of the `SPELLINGS`. None stays None."""
+    result: list[str | None] = []
+    open_types: list[str | None] = []
+    for label in labels:
+        if label is None or label.upper() == OUTSIDE:
+            result.append(label and OUTSIDE)
+            open_types = []
+            continue
+        parts, still_open, continues = [], [], True
+        for depth, part in enumerate(label.split("|")):
+            if not (match := _LABEL.fullmatch(part)):
+                raise ValueError(f"{label!r} is not an entity label such as O, B-date or S-date")
+            prefix, type_ = match[1].upper(), match[2]
+            continues = continues and prefix in "IEL" and open_types[depth : depth + 1] == [type_]
+            parts.append(f"{'I' if continues else 'B'}-{type_}")
+            still_open.append(type_ if prefix in "BI" else None)
+        result.append("|".join(parts))
+        open_types = still_open
+    return result
+
+
+def respell(labels: Sequence[str | None], spelling: str) -> list[str | None]:
+    """A sentence's IOB2 labels in one of the `SPELLINGS`."""
+    last, single = SPELLINGS[spelling]
+    stacks: list[list[str]] = [[] for _ in labels]
+    for start, end, type_, _ in to_spans(labels):
+        prefixes = single if end - start == 1 else f"B{'I' * (end - start - 2)}{last}"
+        for stack, prefix in zip(stacks[start:end], prefixes, strict=True):
+            stack.append(f"{prefix}-{type_}")
+    return ["|".join(stack) or label for stack, label in zip(stacks, labels, strict=True)]
 
 
 def transitions(labels: Sequence[str]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:

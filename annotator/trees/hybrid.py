@@ -83,7 +83,11 @@ def decode(
                     f"which the spine of token {head} lacks"
                 )
             places[height - 1].children.append(chain[-1])
-    root = chains[list(heads).index(0)][-1]
+    return in_order(chains[list(heads).index(0)][-1])
+
+
+def in_order(root: Node) -> Node:
+    """Sorts every node's children by their first token, in place."""
     first: dict[Node, int] = {}
     for node in reversed(list(root.walk())):
         node.children.sort(key=first.__getitem__)
@@ -149,6 +153,21 @@ def pieces(positions: Iterable[int]) -> list[tuple[int, int]]:
     firsts = [ordered[0], *(after for _, after in gaps)]
     lasts = [*(before for before, _ in gaps), ordered[-1]]
     return list(zip(firsts, lasts, strict=True))
+
+
+def count_crossing(heads: Sequence[int | None]) -> int:
+    """The non-projective arcs: those over a token that does not descend from the arc's head."""
+    ancestors: list[set[int]] = []
+    for head in heads:
+        ancestors.append(set())
+        while head and head not in ancestors[-1]:
+            ancestors[-1].add(head)
+            head = heads[head - 1]
+    return sum(
+        any(head not in between for between in ancestors[min(head, position) : max(head, position) - 1])
+        for position, head in enumerate(heads, 1)
+        if head
+    )
 
 
 def top_down(heads: Sequence[int]) -> list[int]:

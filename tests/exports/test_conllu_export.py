@@ -7,11 +7,11 @@ from exports_support import AWKWARD, CAT, HOUSE, document, make_corpus, mixed_sh
 
 from annotator.errors import UserError
 from annotator.exports.job import export
-from annotator.treebanks import conllu
+from annotator.treebanks.reading import read_treebank
 
 
 def assert_reads_back(path, sentences):
-    read = list(conllu.read(path))
+    read = list(read_treebank(path))
     assert len(read) == len(sentences)
     for found, rows in zip(read, sentences, strict=True):
         assert found.document == rows[0]["doc_id"]
@@ -26,7 +26,7 @@ def test_the_validator_accepts_it_at_level_2(exported):
 
 def test_it_reads_back_without_loss(exported, sentences):
     assert_reads_back(exported("conllu"), sentences)
-    starts = [(one.starts_document, one.starts_paragraph) for one in conllu.read(exported("conllu"))]
+    starts = [(one.starts_document, one.starts_paragraph) for one in read_treebank(exported("conllu"))]
     assert starts[:4] == [(True, True), (False, False), (False, True), (True, True)]
 
 

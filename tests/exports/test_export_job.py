@@ -15,7 +15,7 @@ from annotator.exports.conllu import Conllu
 from annotator.exports.cwb import Cwb
 from annotator.exports.job import export
 from annotator.exports.selection import Selection
-from annotator.treebanks import conllu
+from annotator.treebanks.reading import read_treebank
 
 
 def contents(path):
@@ -69,7 +69,7 @@ def test_a_mistake_gets_one_line(mixed, tmp_path):
 )
 def test_documents_are_selected_by_metadata(where, expected, mixed, tmp_path):
     summary = export(mixed, "conllu", tmp_path / "out", where=where)
-    assert [one.document for one in conllu.read(summary.path) if one.starts_document] == expected
+    assert [one.document for one in read_treebank(summary.path) if one.starts_document] == expected
     assert summary.counts["documents"] == len(expected)
 
 

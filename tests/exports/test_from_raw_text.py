@@ -9,7 +9,7 @@ from support import annotator
 
 from annotator.exports import FORMATS
 from annotator.exports.job import export
-from annotator.treebanks import conllu
+from annotator.treebanks.reading import read_treebank
 
 TEXTS = [
     "Kupiłbym nowy dom w Łodzi (gdybyśmy mieli za co).\r\n\r\nJan Kowalski po\u00adwiedział: „nie”.",
@@ -38,7 +38,7 @@ def test_every_format_takes_every_segment(format_name, corpus, tmp_path):
 def test_conllu_is_valid_and_reads_back(corpus, tmp_path):
     path = export(corpus, "conllu", tmp_path / "out.conllu").path
     tool("udvalidate", "--lang", "pl", "--level", "2", path)
-    tokens = [token for sentence in conllu.read(path) for token in sentence.tokens]
+    tokens = [token for sentence in read_treebank(path) for token in sentence.tokens]
     table = pq.read_table(corpus / "tokens").rename_columns({"token": "form"})
     for name in tokens[0].__slots__:
         assert [getattr(token, name) for token in tokens] == table[name].to_pylist(), name

@@ -42,6 +42,6 @@ def test_overrides_reach_parameters_and_settings(tmp_path, corpus):
 
 
 @needs_shared
-@pytest.mark.parametrize("name", ["pl-fast-gold", "pl-fast", "pl-base"])
+@pytest.mark.parametrize("name", ["pl-fast-gold", "pl-fast", "pl-base", "nerkor", "mpdt"])
 def test_the_recipes_are_valid(name):
     assert read_job(ROOT / "jobs" / f"{name}.yaml", {"data": str(SHARED / "data")}).name == name

@@ -1,7 +1,7 @@
 import pytest
 
 from annotator.errors import UserError
-from annotator.treebanks import conllu
+from annotator.treebanks.reading import read_treebank
 
 UD = """# newdoc id = d
 # text = Spałem tu.
@@ -15,7 +15,7 @@ UD = """# newdoc id = d
 
 def read(tmp_path, content):
     (tmp_path / "a.conllu").write_bytes(content.encode() if isinstance(content, str) else content)
-    return list(conllu.read(tmp_path / "a.conllu"))
+    return list(read_treebank(tmp_path / "a.conllu"))
 
 
 def test_ranges_give_the_spacing(tmp_path):

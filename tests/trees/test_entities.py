@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from support import SHARED, needs_shared
 
-from annotator.treebanks import conllu
-from annotator.trees.entities import Entity, EntityDecoder, to_labels, to_spans, transitions
+from annotator.treebanks.reading import read_treebank
+from annotator.trees.entities import Entity, EntityDecoder, to_iob2, to_labels, to_spans, transitions
 
 LABELS = ["O", "B-a", "I-a", "B-b", "I-b", "B-a|B-b", "I-a|B-b", "I-a|I-b", "I-a|I-a", "B-a|I-b"]
 
@@ -47,7 +47,7 @@ def test_transitions_allow_exactly_the_well_formed_sequences():
 
 @needs_shared
 def test_nkjp_labels_survive_the_round_trip():
-    sentences = list(conllu.read(SHARED / "data/gold/nkjp/dev.conllup.zst"))
+    sentences = list(read_treebank(SHARED / "data/gold/nkjp/dev.conllup.zst"))
     assert sentences
     assert all(is_well_formed([token.ne for token in sentence.tokens]) for sentence in sentences)
 
@@ -76,3 +76,15 @@ def test_viterbi_matches_exhaustive_search(values):
 def test_candidates_that_cannot_be_decoded_are_refused(label, message):
     with pytest.raises(ValueError, match=message):
         EntityDecoder(LABELS).decode(np.zeros((1, 1)), np.array([[label]]), np.array([0, 1]))
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ("I-X I-X B-X o I-Y", "B-X I-X B-X O B-Y"),
+        ("S-X E-X I-X l-X U-X", "B-X B-X B-X I-X B-X"),
+        ("B-X|S-Y E-X|I-Y B-X|I-Y", "B-X|B-Y I-X|B-Y B-X|B-Y"),
+    ],
+)
+def test_any_spelling_becomes_well_formed_iob2(labels, expected):
+    assert to_iob2(labels.split()) == expected.split()

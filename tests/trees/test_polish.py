@@ -5,7 +5,7 @@ import pytest
 from support import SHARED, needs_shared
 from trees_support import SONNET, assemble, random_heads
 
-from annotator.treebanks import conllu
+from annotator.treebanks.reading import read_treebank
 from annotator.trees.polish import derive_spines
 
 # Zależnica, from Tables B.1 and A.2 of Krasnowska-Kieraś 2025.
@@ -115,7 +115,7 @@ def test_even_nonsense_needs_no_repair():
 @needs_shared
 def test_pdb_resembles_zaleznica():
     trees = []
-    for sentence in conllu.read(SHARED / "data/gold/pdb/test.conllu.zst"):
+    for sentence in read_treebank(SHARED / "data/gold/pdb/test.conllu.zst"):
         rows = [(token.lemma, token.tag, token.head, token.relation) for token in sentence.tokens]
         trees.append(([row[2] for row in rows], derive(*zip(*rows, strict=True))))
     assert_need_no_repair(trees)

@@ -9,9 +9,10 @@ from itertools import pairwise
 from lxml import etree
 
 from annotator.inputs.file import InputFile
-from annotator.inputs.formats.tei.events import SAFE, Events, syntax_fault
+from annotator.inputs.formats.tei.events import Events, syntax_fault
 from annotator.inputs.records import Item
 from annotator.inputs.streams import blocks_of
+from annotator.treebanks.markup import SAFE
 
 _DOCUMENT_START = re.compile(rb"<TEI[\s>]")
 _DECLARES_ENCODING = re.compile(rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|\s*<\?xml[^>]*encoding")

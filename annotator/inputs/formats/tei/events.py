@@ -10,9 +10,7 @@ from annotator.inputs.file import ENCODING_ADVICE, MAX_SKIPPED, InputFile
 from annotator.inputs.formats.tei import header
 from annotator.inputs.formats.tei.paragraphs import Paragraphs
 from annotator.inputs.records import InputError, Item
-
-# Entities that the file defines are expanded. Nothing is ever loaded from outside it.
-SAFE: dict[str, Any] = {"resolve_entities": "internal", "load_dtd": False, "no_network": True}
+from annotator.treebanks.markup import SAFE, XML_ID
 
 _DOCUMENTS = ("TEI", "TEI.2")
 _MAX_HEADER_NODES = 1_000_000
@@ -54,7 +52,7 @@ class Events:
         elif name in _DOCUMENTS:
             if self._paragraphs and self._paragraphs.text() != "":  # TEI may nest, after the outer text.
                 self._finish(self._paragraphs)
-            self.doc_id, self.position = attributes.get(header.XML_ID), self.file.position
+            self.doc_id, self.position = attributes.get(XML_ID), self.file.position
             self._metadata, self._paragraphs = None, Paragraphs(self.file.options.max_document_chars)
         elif name == "teiHeader" and self._paragraphs:
             self._header, self._header_size = etree.TreeBuilder(), 0

@@ -5,7 +5,7 @@ from typing import Any
 
 from lxml import etree
 
-XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+from annotator.treebanks.markup import XML_ID
 
 # ELTeC describes several editions. The earliest tells when the text was written.
 _EDITIONS = ("firstEdition", "printSource")

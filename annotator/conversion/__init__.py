@@ -1,0 +1,1 @@
+"""`annotator treebank`: converting, merging, splitting and describing treebanks."""

@@ -1,0 +1,56 @@
+"""Gold sentences as stand-off TEI, through the export's own writer."""
+
+from collections.abc import Iterator
+from itertools import accumulate, groupby
+from pathlib import Path
+
+import pyarrow as pa
+
+from annotator.columns import TOKENS
+from annotator.exports.base import Setup
+from annotator.exports.batches import Batch
+from annotator.exports.survey import Document
+from annotator.exports.tei import Tei
+from annotator.treebanks.sentence import Sentence
+
+COLUMNS = (
+    "lemma",
+    "tag",
+    "head",
+    "relation",
+    "spine",
+    "attach_to",
+    "attach_height",
+    "ne",
+    "ud_head",
+    "ud_relation",
+)
+
+
+def write_tei(sentences: list[Sentence], folder: Path) -> None:
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    layers = frozenset(name for name in COLUMNS if any(getattr(token, name) is not None for token in tokens))
+    writer = Tei(Setup("treebank", layers, {}, len(tokens), len(tokens)))
+    writer.write(_batches(sentences), folder / "texts")
+    writer.finish(folder, writer.tally)
+
+
+def _batches(sentences: list[Sentence]) -> Iterator[Batch]:
+    numbered = zip(accumulate(sentence.starts_document for sentence in sentences), sentences, strict=True)
+    for number, group in groupby(numbered, key=lambda pair: pair[0]):
+        own = [sentence for _, sentence in group]
+        id_ = own[0].document or str(number or 1)
+        parts, rows, length, paragraph = [], [], 0, 0
+        for ordinal, sentence in enumerate(own, 1):
+            starts_paragraph = sentence.starts_paragraph or ordinal == 1
+            paragraph += starts_paragraph
+            text, spans = sentence.layout()
+            parts.append("\n\n" * (starts_paragraph and ordinal > 1) + text + " ")
+            start, length = length + len(parts[-1]) - len(text) - 1, length + len(parts[-1])
+            for position, (token, (first, last)) in enumerate(zip(sentence.tokens, spans, strict=True), 1):
+                place = {"doc_id": id_, "paragraph": paragraph, "sentence": ordinal, "position": position}
+                extent = {"start": start + first, "end": start + last, "token": token.form}
+                extent["space_after"] = token.space_after or position == len(spans)
+                rows.append(place | extent | {name: getattr(token, name) for name in COLUMNS})
+        table = pa.RecordBatch.from_pylist(rows, TOKENS)
+        yield Batch(table, table[:0], table[:0], {id_: Document(id_, {}, "".join(parts))})

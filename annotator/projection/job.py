@@ -1,0 +1,66 @@
+"""A projection from its files to the treebank."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import count
+from pathlib import Path
+
+from annotator.errors import UserError
+from annotator.exports import output
+from annotator.projection import induction, steps
+from annotator.projection.batches import Batch, batches
+from annotator.projection.workers import mapping
+from annotator.runtime.machine import count_cores
+from annotator.treebanks.files import File
+
+LARGE = 20_000
+"""From this many pairs, workers save more time than Ray takes to start."""
+
+Progress = Callable[[str, int, int], None]
+
+
+def project_files(
+    source: File,
+    target: File,
+    alignments: list[File],
+    result: Path,
+    method: steps.Method,
+    *,
+    workers: int | None = None,
+    address: str | None = None,
+    progress: Progress = lambda stage, done, total: None,
+) -> Counter[str]:
+    """Writes the trees, whole or not at all, and returns the count of each outcome."""
+    result = result.resolve()
+    if any(file.path.resolve() == result for file in (source, target, *alignments)):
+        raise UserError(f"the output would replace the input {result}: choose another name")
+    output.check_target(result, is_folder=False)
+    n_pairs = sum(batch.n_pairs for batch in batches(source, target, alignments))
+    if not n_pairs:
+        raise UserError(f"{source.name} holds no sentence")
+
+    def reading(stage: str) -> Iterator[Batch]:
+        done = 0
+        for batch in batches(source, target, alignments):
+            yield batch
+            progress(stage, done := done + batch.n_pairs, n_pairs)
+
+    counts = Counter({"pairs read": n_pairs})
+    n_workers = workers or (count_cores() if n_pairs >= LARGE else 1)
+    with output.staging(result) as folder, mapping(n_workers, address) as map_:
+        types = None
+        if method.iterations and not method.plain:
+            rounds = count(1)
+            types = induction.estimate(
+                map_(steps.candidates, reading("Ranking trees"), method),
+                method.iterations,
+                folder,
+                lambda: progress("Estimating", n_pairs * next(rounds) // method.iterations, n_pairs),
+            )
+        staged = folder / "trees"
+        with output.create(staged, output.COMPRESSIONS.get(result.suffix.lower())) as file:
+            for text, own in map_(steps.final_trees, reading("Writing"), method, types):
+                file.write(text)
+                counts.update(own)
+        output.publish(staged, result)
+    return counts
