@@ -72,7 +72,7 @@ corpora:
     repeat: 0.25
 
 weights: {dependencies: 2, ud: 2, entities: 2, spines: 0.5, feats: 0.5}
-epochs: 5
+epochs: 8
 batch_size: 800
 learning_rate: 0.002
 pretrained_learning_rate: 0.0002

@@ -68,7 +68,7 @@ corpora:
 
 weights: {dependencies: 2, ud: 2, entities: 2, spines: 0.5, feats: 0.5}
 precision: float32
-epochs: 2
+epochs: 3
 decay_share: 0.0001 # The second stage lowers the learning rate.
 batch_size: 2000
 learning_rate: 0.003

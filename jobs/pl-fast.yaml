@@ -17,6 +17,7 @@ corpora:
     credit: Alina Wróblewska, IPI PAN; CC BY-NC-SA 4.0. The spines are rule-derived.
     train: ${data}/gold/pdb/train.conllu.zst
     dev: ${data}/gold/pdb/dev.conllu.zst
+    test: ${data}/gold/pdb/test.conllu.zst
     ud_train: ${data}/gold/pdb-ud/train.conllu.zst
     ud_dev: ${data}/gold/pdb-ud/dev.conllu.zst
     layers: [segments, tag, lemma, upos, feats, dependencies, spines, ud]
@@ -56,21 +57,21 @@ corpora:
     credit: The NKJP Consortium; CC BY 3.0 PL.
     train: ${data}/gold/nkjp/train.conllup.zst
     dev: ${data}/gold/nkjp/dev.conllup.zst
+    test: ${data}/gold/nkjp/test.conllup.zst
     tagset: old
     own_conventions: [tag, lemma]
     teacher: ${teacher}
     teacher_layers: [dependencies, spines, ud]
-    repeat: 0.7
+    repeat: 0.6
   - name: Wikipedia and KWJP samples
     credit: Wikipedia contributors (CC BY-SA); IPI PAN (CC BY 4.0).
     text: ["${data}/text/wikipedia.jsonl.zst", "${data}/text/kwjp.jsonl.zst"]
-    max_characters: 1800000
     teacher: ${teacher}
     repeat: 0.4
 
 weights: {tag: 1.5, entities: 3, ud: 0.7, spines: 0.3, feats: 0.5}
-epochs: 7
+epochs: 12
 batch_size: 2000
 learning_rate: 0.003
 decay_share: 0.8
-dropout: 0.08
+dropout: 0.1

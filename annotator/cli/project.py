@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-FEATURES = "dependent.class,head.class,relation,side"
+FEATURES = "dependent.upos,dependent.case,head.upos,side,distance"
 ALPHA = 0.5
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

@@ -98,8 +98,9 @@ class Editor:
         if above:
             new_head.ud_head, new_head.ud_relation = token.ud_head, token.ud_relation
         token.ud_head = head + 1
-        for other in () if keeps_dependents and not above else tokens:
-            if other.ud_head == index + 1:
+        for position, other in enumerate(tokens):
+            is_on_its_side = above and (position < index) == (head < index)
+            if other.ud_head == index + 1 and (is_on_its_side or not keeps_dependents):
                 other.ud_head = head + 1
 
 

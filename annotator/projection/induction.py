@@ -18,17 +18,26 @@ class Candidates:
     trees: np.ndarray
     """[k, token]: indices into `keys`, or -1 where a sentence has fewer trees."""
     offsets: np.ndarray
+    evidence: np.ndarray
+    """[k, sentence]: the sum of the logarithms of a tree's projected weights."""
 
     @classmethod
     def of(cls, graphs: Graphs, features: tuple[str, ...], k: int) -> "Candidates":
         arcs = graphs.best_trees(graphs.weights, k)
         trees = np.full(arcs.shape, -1, np.int32)
         keys, trees[arcs >= 0] = np.unique(graphs.types(features)[arcs[arcs >= 0]], return_inverse=True)
-        return cls(keys, trees, graphs.token_offsets)
+        logarithms = np.log(np.append(graphs.weights, 1))[arcs]
+        return cls(
+            keys, trees, graphs.token_offsets, np.add.reduceat(logarithms, graphs.token_offsets[:-1], 1)
+        )
 
     def expected_counts(self, log_probabilities: np.ndarray) -> np.ndarray:
-        """For each of `keys`. A tree counts by its share of the probability of its sentence's trees."""
+        """For each of `keys`. A tree counts by its share of the probability of its sentence's trees.
+
+        That includes its weights. Otherwise a small corpus drowns what all the links agree on in its runners-up.
+        """
         scores = np.add.reduceat(np.append(log_probabilities, -1e30)[self.trees], self.offsets[:-1], 1)
+        scores += self.evidence
         shares = np.exp(scores - scores.max(0))
         shares = np.repeat(shares / shares.sum(0), np.diff(self.offsets), 1)
         return np.bincount(self.trees.ravel() + 1, shares.ravel(), len(self.keys) + 1)[1:]
@@ -56,7 +65,7 @@ def estimate(
     n_batches = 0
     for batch in batches:
         if len(batch.keys):
-            np.savez(folder / f"{n_batches}.npz", keys=batch.keys, trees=batch.trees, offsets=batch.offsets)
+            np.savez(folder / f"{n_batches}.npz", **vars(batch))
             places = np.searchsorted(keys, batch.keys)
             is_new = np.searchsorted(keys, batch.keys, "right") == places
             keys = np.insert(keys, places[is_new], batch.keys[is_new])

@@ -51,7 +51,10 @@ class Repair(Settings):
     """Tried in order."""
     relation: str
     keeps_dependents: bool = False
-    """By default they move to the new head too, as a function word has none."""
+    """By default they move to the new head too, as a function word has none.
+
+    If they stay, and the new head was below the token, those on its side still move to it.
+    """
 
 
 class ProjectionRules(Settings):

@@ -6,7 +6,7 @@ pairs.py annotate FOLDER PAIRS.tsv... --english-model DIR --polish-model NAME
 
 import argparse
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
@@ -47,6 +47,11 @@ def annotate(model: str, ids: list[str], texts: list[str], columns: list[str]) -
     return sentences
 
 
+def line(words: Iterable[str]) -> str:
+    """The aligner splits at white space, which a lemma may hold: `itd.` stands for `i tak dalej`."""
+    return " ".join("_".join(word.lower().split()) for word in words) + "\n"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=["english", "annotate"])
@@ -69,10 +74,8 @@ def main() -> None:
         sentences = [side[id_] for id_ in kept]
         files = {
             "conllu": [conllu_writer.write(sentence, "ud") for sentence in sentences],
-            "lemmas": [" ".join(sentence.column("lemma")).lower() + "\n" for sentence in sentences],
-            "stems": [
-                " ".join(form[:STEM] for form in one.column("form")).lower() + "\n" for one in sentences
-            ],
+            "lemmas": [line(sentence.column("lemma")) for sentence in sentences],
+            "stems": [line(form[:STEM] for form in sentence.column("form")) for sentence in sentences],
         }
         for suffix, parts in files.items():
             (options.folder / f"{language}.{suffix}").write_text("".join(parts), "utf-8")

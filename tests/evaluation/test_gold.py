@@ -41,7 +41,7 @@ def test_spans_as_windows_saves_them(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.conllu", "", "no text"),
+        ("a.conllu", "", "no sentence"),
         ("a.jsonl", '{"text": "a"}', "line 1: entities"),
         ("a.jsonl", "\n[", "line 2: expected one JSON object a line"),
         ("a.jsonl", '{"text": "a", "entities": [{"label": "x", "start": 0, "end": 2}]}', "0:2 is not a span"),

@@ -60,7 +60,7 @@ def test_weights_follow_equation_1():
 def test_em_settles_an_open_sentence_by_the_others(tmp_path):
     # Three sentences of one token. The first may have type 7 or 9, and the others have only 7.
     batch = induction.Candidates(
-        np.array([7, 9], np.uint64), np.array([[1, 0, 0], [0, -1, -1]]), np.arange(4)
+        np.array([7, 9], np.uint64), np.array([[1, 0, 0], [0, -1, -1]]), np.arange(4), np.zeros((2, 3))
     )
     once = induction.estimate([batch], 1, tmp_path, lambda: None)
     assert once.probabilities == pytest.approx([2.5 / 3, 0.5 / 3])

@@ -32,6 +32,16 @@ repairs:
   - token: {tag: "(num|numcol):.*:congr.*"}
     to: *counted
     relation: nummod
+  # Modal verbs head their infinitives, where English has auxiliaries.
+  - token: {tag: "inf:.*", relation: "(?!conj).*"}
+    to:
+      - {tag: "(fin|praet|winien|pred|impt|imps)(:.*)?", lemma: "(?!(być|to)$).*", side: left, within: 6, over: {tag: "(?!interp|conj|comp|inf).*"}}
+    relation: xcomp
+    keeps_dependents: true
+  - token: {tag: "bedzie:.*"}
+    to:
+      - {tag: "(inf|praet):.*", side: right, within: 5, over: *inside}
+    relation: aux
   # Faults that noisy links make often: an adjective or a preposition torn from its noun.
   - token: {tag: "(adj|ppas|pact):.*", upos: ADJ}
     to: &agreeing
@@ -58,6 +68,32 @@ repairs:
       - {tag: "(subst|ger):.*", side: left, within: 4, over: {tag: "(adj|ppas|pact):.*"}}
     relation: nmod
     keeps_dependents: true
+  # The parts of a name, and a name after a title.
+  - token: {upos: PROPN, tag: "subst:.*"}
+    to:
+      - {tag: "subst:.*", side: left, agree: [case, number]}
+    relation: flat
+    keeps_dependents: true
+  # An adverb before an adjective or another adverb.
+  - token: {tag: "adv.*", lemma: bardzo|tak|zbyt|dość|dosyć|mało|całkiem|naprawdę}
+    to:
+      - {tag: "(adj|adv|ppas).*", side: right}
+    relation: advmod
+  # A conjunction and a comma belong to what they introduce. Polish writes commas that English lacks.
+  - token: {tag: comp, lemma: "(?!(jak|niż|jako|to)$).*"}
+    to:
+      - {relation: &clausal "conj|advcl.*|ccomp.*|acl.*|csubj.*|parataxis.*|appos", side: right, within: 10, over: &no_stop {tag: "(?!interp).*"}}
+      - {tag: "(fin|praet|inf|imps|winien)(:.*)?", lemma: "(?!być$).*", side: right, within: 10, over: *no_stop}
+    relation: mark
+  - token: {tag: conj}
+    to:
+      - {relation: conj, side: right, within: 10, over: *no_stop}
+    relation: cc
+  - token: {form: ","}
+    to:
+      - {relation: *clausal, side: right, within: 10, over: *no_stop}
+      - {relation: *clausal, side: left, within: 20}
+    relation: punct
   - token: {form: "[.!?]"}
     to:
       - {tag: "brev:pun", side: left}
