@@ -34,7 +34,7 @@ class Candidates:
     def expected_counts(self, log_probabilities: np.ndarray) -> np.ndarray:
         """For each of `keys`. A tree counts by its share of the probability of its sentence's trees.
 
-        That includes its weights. Otherwise a small corpus drowns what all the links agree on in its runners-up.
+        That includes its weights, or in a small corpus the runners-up would drown what all links agree on.
         """
         scores = np.add.reduceat(np.append(log_probabilities, -1e30)[self.trees], self.offsets[:-1], 1)
         scores += self.evidence

@@ -1,10 +1,14 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from annotator.errors import UserError
 from annotator.model.folder import ModelFolder
+from annotator.model.onnx_engine import OnnxEngine
+from annotator.model.torch_engine import TorchEngine
+from annotator.pipeline.annotator import Annotator
 
 
 @pytest.fixture
@@ -50,3 +54,18 @@ def test_a_later_format_asks_for_an_upgrade(copy):
     edit_card(copy, format_version=2)
     with pytest.raises(UserError, match="upgrade"):
         ModelFolder.find(copy)
+
+
+@pytest.mark.parametrize("engine", [OnnxEngine, lambda folder: TorchEngine(folder, "cpu")])
+def test_a_stored_model_of_format_1_annotates_as_it_did(engine):
+    """Never regenerate these files: they stand for the models that users already have."""
+    folder = ModelFolder.find(Path(__file__).with_name("format_1"))
+    text = "Anna Nowak mieszka w Krakowie. Zgubiliśmy coś wczoraj."
+    table = Annotator(folder, engine(folder)).annotate(text).to_pydict()
+    assert table["sentence"] == [1] * 6 + [2] * 5
+    assert " ".join(table["lemma"]) == "Anna Nowak mieszkać w Kraków . zgubić być coś wczoraj ."
+    assert table["head"] == [3, 1, 0, 3, 4, 3, 0, 1, 1, 1, 1]
+    assert table["ud_head"] == [3, 1, 0, 5, 3, 3, 0, 1, 1, 1, 1]
+    assert [table[name][4] for name in ("tag", "relation", "spine", "ne", "upos")] == [
+        *("subst:sg:loc:m3", "comp", "NP>N", "B-placeName.settlement", "PROPN")
+    ]
