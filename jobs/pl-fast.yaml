@@ -70,7 +70,7 @@ corpora:
     repeat: 0.4
 
 weights: {tag: 1.5, entities: 3, ud: 0.7, spines: 0.3, feats: 0.5}
-epochs: 12
+epochs: 11
 batch_size: 2000
 learning_rate: 0.003
 decay_share: 0.8

@@ -14,7 +14,9 @@ from annotator.model.network.network import Network, Tensors
 
 # Without VNNI, x86 adds pairs of products in 16 bits, which full eight-bit weights would overflow.
 WEIGHT_LIMIT = 63
+N_OUTLIERS = 32
 _SAMPLE_ROWS = 64
+_TOLERATED_ERROR = 0.04
 
 
 class QuantisedLinear(nn.Module):
@@ -24,23 +26,24 @@ class QuantisedLinear(nn.Module):
     matrix: Tensor
     scale: Tensor
     bias: Tensor
+    outliers: Tensor | None
+    outlier_matrix: Tensor | None
     weight = None  # T5 looks at its layers' weights to learn their type.
 
     def __init__(self, linear: nn.Linear, samples: Tensor, *, smooth: bool) -> None:
         super().__init__()
         weight = linear.weight.data
+        outliers = None
         if ((samples == 0) | (samples == 1)).all():
             input_scale = torch.tensor(127.0)
         elif smooth:
-            # Channels with large activations hand half of their range to the weights, as in SmoothQuant.
-            peaks = samples.abs().amax(0)
-            peaks = peaks.clamp(min=0.05 * peaks.median() + 1e-5)
-            smoothing = (weight.abs().amax(0).clamp(min=1e-5) / peaks).sqrt()
-            input_scale = smoothing * _best_scale(samples * smoothing)
+            input_scale, outliers = _channel_scales(weight, samples)
         else:
             input_scale = _best_scale(samples)
+        self.register_buffer("outliers", outliers)
+        self.register_buffer("outlier_matrix", None if outliers is None else weight.T[outliers].contiguous())
         self._step = None if input_scale.ndim else 1 / float(input_scale)
-        scaled = weight / input_scale
+        scaled = torch.where(input_scale > 0, weight / input_scale, 0)
         scale = scaled.abs().amax(1).clamp(min=1e-12) / WEIGHT_LIMIT
         self.register_buffer("input_scale", input_scale)
         self.register_buffer("matrix", _round(scaled / scale[:, None], samples * input_scale).T.contiguous())
@@ -51,13 +54,16 @@ class QuantisedLinear(nn.Module):
         one, middle = torch.tensor(1.0), torch.tensor(128, dtype=torch.uint8)
         scaled, step = (states, torch.tensor(self._step)) if self._step else (states * self.input_scale, one)
         integers = symbolic("QuantizeLinear", (scaled, step, middle), dtype=torch.uint8, shape=states.shape)
-        return symbolic(
+        result = symbolic(
             "com.microsoft::MatMulIntegerToFloat",
             (integers, self.matrix, one, self.scale, middle, None, self.bias),
             dtype=torch.float32,
             shape=(*states.shape[:-1], len(self.scale)),
             version=1,
         )
+        if self.outliers is None or self.outlier_matrix is None:
+            return result
+        return result + states.index_select(-1, self.outliers) @ self.outlier_matrix
 
 
 class QuantisedEmbedding(nn.Module):
@@ -74,12 +80,33 @@ class QuantisedEmbedding(nn.Module):
         return nn.functional.embedding(ids, self.table).float() * nn.functional.embedding(ids, self.scale)
 
 
+def _channel_scales(weight: Tensor, samples: Tensor) -> tuple[Tensor, Tensor | None]:
+    """A factor for each input, and any inputs that stay in floating point, whose factor is 0.
+
+    Inputs with large activations hand half of their range to the weights, as in SmoothQuant. A few of a
+    transformer's inner neurons are so large that the rest would still round to nothing.
+    """
+    peaks = samples.abs().amax(0)
+    peaks = peaks.clamp(min=0.05 * peaks.median() + 1e-5)
+    smoothing = (weight.abs().amax(0).clamp(min=1e-5) / peaks).sqrt()
+    scales = smoothing * _best_scale(samples * smoothing)
+    # The median row, as the outliers' own rows would hide the error in all others.
+    errors = (_rounding_error(samples, scales) @ weight.T).norm(dim=1) / (samples @ weight.T).norm(dim=1)
+    if errors.nanmedian() <= _TOLERATED_ERROR or len(peaks) < 4 * N_OUTLIERS:
+        return scales, None
+    outliers = (peaks * smoothing).topk(N_OUTLIERS).indices.sort().values
+    smoothing[outliers] = 0
+    return smoothing * _best_scale(samples * smoothing), outliers
+
+
+def _rounding_error(samples: Tensor, factor: Tensor) -> Tensor:
+    return (samples * factor).round().clamp(-128, 127) / factor - samples
+
+
 def _best_scale(samples: Tensor) -> Tensor:
     """The factor into ±127 that loses least to rounding and clipping together."""
     factors = 127 / samples.abs().max().clamp(min=1e-6) * torch.tensor([0.9, 1.0, 1.2, 1.5, 2.0])
-    errors = [
-        ((samples * factor).round().clamp(-128, 127) / factor - samples).square().sum() for factor in factors
-    ]
+    errors = [_rounding_error(samples, factor).square().sum() for factor in factors]
     return factors[torch.stack(errors).argmin()]
 
 

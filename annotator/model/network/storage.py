@@ -11,7 +11,8 @@ def load_weights(folder: ModelFolder) -> dict[str, Tensor]:
     """The network's state in float32.
 
     A quantised linear layer `L` is stored as `L.input_scale` (one number, or [input]), `L.matrix`
-    [input, output] and `L.scale` [output]; a quantised embedding as `L.table` and `L.scale` [row, 1].
+    [input, output] and `L.scale` [output]; a quantised embedding as `L.table` and `L.scale` [row, 1]. A layer may
+    keep a few inputs out of its matrix: `L.outliers` lists them, and `L.outlier_matrix` has their rows.
     """
     stored = load_file(folder.path / WEIGHTS)
     state = {}
@@ -19,6 +20,8 @@ def load_weights(folder: ModelFolder) -> dict[str, Tensor]:
         layer, _, kind = name.rpartition(".")
         if kind == "matrix":
             state[f"{layer}.weight"] = (tensor * stored[f"{layer}.scale"]).T * stored[f"{layer}.input_scale"]
+            if (outliers := stored.get(f"{layer}.outliers")) is not None:
+                state[f"{layer}.weight"][:, outliers] = stored[f"{layer}.outlier_matrix"].T
         elif kind == "table":
             state[f"{layer}.weight"] = tensor * stored[f"{layer}.scale"]
         elif f"{layer}.scale" not in stored or kind == "bias":
