@@ -17,6 +17,7 @@ def assert_reads_back(path, sentences):
         assert found.document == rows[0]["doc_id"]
         for token, row in zip(found.tokens, rows, strict=True):
             values = dataclasses.asdict(token)
+            assert values.pop("misc") == ""
             assert values == {name: row["token" if name == "form" else name] for name in values}
 
 

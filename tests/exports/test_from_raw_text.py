@@ -40,5 +40,5 @@ def test_conllu_is_valid_and_reads_back(corpus, tmp_path):
     tool("udvalidate", "--lang", "pl", "--level", "2", path)
     tokens = [token for sentence in read_treebank(path) for token in sentence.tokens]
     table = pq.read_table(corpus / "tokens").rename_columns({"token": "form"})
-    for name in tokens[0].__slots__:
+    for name in set(tokens[0].__slots__) - {"misc"}:
         assert [getattr(token, name) for token in tokens] == table[name].to_pylist(), name

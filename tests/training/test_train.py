@@ -19,7 +19,7 @@ from annotator.training import loop, run
 @pytest.fixture(scope="module")
 def trained(corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
-    result = command("train", write_job(folder, [corpus], epochs=5))
+    result = command("train", write_job(folder, [corpus], epochs=8))
     assert result.returncode == 0, result.stderr
     return ModelFolder.find(folder / "model")
 

@@ -11,8 +11,8 @@ def load_weights(folder: ModelFolder) -> dict[str, Tensor]:
     """The network's state in float32.
 
     A quantised linear layer `L` is stored as `L.input_scale` (one number, or [input]), `L.matrix`
-    [input, output] and `L.scale` [output]; a quantised embedding as `L.table` and `L.scale` [row, 1]. A layer may
-    keep a few inputs out of its matrix: `L.outliers` lists them, and `L.outlier_matrix` has their rows.
+    [input, output] and `L.scale` [output]. If it keeps a few inputs out of that matrix, `L.outliers` lists
+    them and `L.outlier_matrix` has their rows. A quantised embedding is `L.table` and `L.scale` [row, 1].
     """
     stored = load_file(folder.path / WEIGHTS)
     state = {}
