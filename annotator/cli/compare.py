@@ -50,7 +50,7 @@ def compare(
     if wrong := [item for item in rename if "=" not in item]:
         raise UserError(f"--rename takes TYPE=NEW, not {wrong[0]}")
     renames = {old.strip(): new.strip() for old, _, new in (item.partition("=") for item in rename)}
-    paths = {}
+    paths: dict[str, str] = {}
     for item in gold:
         name, _, path = item.partition("=")
         paths |= {name: path} if path and not Path(item).exists() else {item: item}
