@@ -9,6 +9,9 @@ from annotator.text.correction import correct
 from annotator.text.lemmas import CASES, apply_rule
 from annotator.text.lexicon import Lexicon
 
+SURE = 0.5
+"""Above this confidence a tag stands: the network has seen the dictionary's, and its treebank may differ."""
+
 
 class Morphology:
     """Works out each distinct combination of word and choices once for as long as its lexicon lasts."""
@@ -29,6 +32,7 @@ class Morphology:
         for name in ("tag", "rule", "case"):
             if name in self._labels:
                 keys = keys * len(self._labels[name]) + choices[name]
+        keys = 2 * keys + (choices.get("tag_confidence", 0) > SURE)
         distinct, inverse = np.unique(keys, return_inverse=True)
         words = [self._words.get(key) or self._add_word(lexicon, key) for key in distinct.tolist()]
         columns = {
@@ -40,7 +44,7 @@ class Morphology:
         return columns
 
     def _add_word(self, lexicon: Lexicon, key: int) -> tuple[str, str | None, str | None]:
-        rest, lemma, tag = key, None, None
+        (rest, is_sure), lemma, tag = divmod(key, 2), None, None
         if "rule" in self._labels:
             rest, case = divmod(rest, len(CASES))
             rest, rule = divmod(rest, len(self._labels["rule"]))
@@ -51,7 +55,8 @@ class Morphology:
         if "rule" in self._labels:
             lemma = apply_rule(form, self._labels["rule"][rule], CASES[case])
         if lemma and tag and self._use_correction:
-            lemma, tag = correct(form, lemma, tag, analyses, self._commonness)
+            lemma, corrected = correct(form, lemma, tag, analyses, self._commonness)
+            tag = tag if is_sure else corrected
         word = self._words[key] = (form, lemma, tag)
         return word
 

@@ -1,0 +1,17 @@
+import numpy as np
+
+from annotator.model.vocabulary import Vocabulary
+from annotator.pipeline.morphology import Morphology
+from annotator.text import lemmas
+from annotator.text.dictionary import Dictionary
+from annotator.text.lexicon import Lexicon
+
+
+def test_the_dictionary_overrules_only_a_doubtful_tag():
+    labels = {"tag": ["subst:sg:nom:n"], "rule": [lemmas.IDENTITY], "case": list(lemmas.CASES)}
+    morphology = Morphology(Vocabulary(features=[""], flags=[], labels=labels), use_correction=True)
+    lexicon = Lexicon(Dictionary())
+    choices = {name: np.zeros(2, int) for name in labels} | {"tag_confidence": np.array([0.9, 0.3])}
+    choices["case"] += lemmas.CASES.index(lemmas.case_of("okno"))
+    columns = morphology.columns(lexicon, np.array([lexicon.segment_entry("okno")] * 2), choices)
+    assert columns["tag"].to_pylist() == ["subst:sg:nom:n", "subst:sg:nom:n:ncol"]
