@@ -5,7 +5,7 @@ parameters:
   runs: runs
 
 name: pl-base
-description: Polish, all layers. More accurate than pl-fast, and several times slower.
+description: Polish, all layers, on a pretrained multilingual encoder.
 licence: CC BY-NC-SA 4.0
 output: ${runs}/pl-base
 
