@@ -70,7 +70,7 @@ def test_the_table(gold, tmp_path):
         (["--model", "nonesuch"], "unknown model"),
         (["--predictions", "a", "--predictions", "b"], "once for each"),
         (["--predictions", "a", "--gold-segments"], "runs no model"),
-        (["--predictions", "missing.conllu"], "cannot read missing.conllu"),
+        (["--predictions", "missing.conllu"], "missing.conllu does not exist"),
     ],
 )
 def test_a_mistake_gets_one_line(gold, arguments, message):

@@ -94,7 +94,8 @@ def test_an_output_that_a_node_does_not_see_is_refused_before_any_work(cluster, 
     source = write_texts(tmp_path / "a.jsonl", 2)
     with cluster.job(tmp_path, source, "--output", "/proc/self/cwd/out", cwd=tmp_path) as job:
         job.finish(1)
-    (line,) = job.log.splitlines()
+    # Ray may also report the nodes that an earlier test took away.
+    (line,) = [line for line in job.log.splitlines() if line.startswith("Error: ")]
     assert "does not see /proc/self/cwd/out" in line
     assert list(tmp_path.glob("out/job/plan/*")) == []
 
