@@ -53,3 +53,8 @@ def find_rules(name: str | Path, shipped: Path) -> Path:
     if str(name).lower() not in own:
         raise UserError(f"{name} is neither a rules file nor one of the shipped: {', '.join(own)}")
     return own[str(name).lower()]
+
+
+def load_rules(model: type[S], name: str | Path, shipped: Path) -> S:
+    path = find_rules(name, shipped)
+    return validate(model, read_yaml(path), path)

@@ -12,6 +12,7 @@ from annotator.model.vocabulary import Vocabulary
 from annotator.text.dictionary import Reading
 from annotator.text.lexicon import Lexicon, Pieces
 from annotator.text.pieces import Entry
+from annotator.text.tagset import CASES, GENDERS, NUMBERS
 
 Arrays = dict[str, np.ndarray]
 
@@ -25,9 +26,6 @@ MAX_SUBWORDS = 8
 # How the dictionary offers a tag. The network learns a bonus for each way.
 NOT_OFFERED, COMMON, MARGINAL, OF_LONGER = range(4)
 
-_NUMBERS = frozenset(["sg", "pl"])
-_CASES = frozenset(["nom", "gen", "dat", "acc", "inst", "loc", "voc"])
-_GENDERS = frozenset(["m1", "m2", "m3", "f", "n"])
 _DIGITS = str.maketrans("123456789", "000000000")
 _LONG_RUN = re.compile(r"(.)\1\1+")
 
@@ -82,7 +80,7 @@ def flags_of(readings: Signature) -> set[str]:
 def _tag_flags(tag: str) -> frozenset[str]:
     """A tag's parts, and the pairs of them that agreement and government depend on."""
     word_class, *values = tag.split(":")
-    number, case, gender = (next(iter(group & set(values)), "") for group in (_NUMBERS, _CASES, _GENDERS))
+    number, case, gender = (next(iter(group & set(values)), "") for group in (NUMBERS, CASES, GENDERS))
     pairs = [(number, case), (number, gender), (case, gender)]
     if word_class in ("subst", "adj", "prep", "num"):
         pairs.append((word_class, case))

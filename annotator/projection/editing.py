@@ -6,11 +6,12 @@ from functools import lru_cache
 from annotator.projection.graphs import case
 from annotator.projection.rules import Label, Match, ProjectionRules, Repair, Target
 from annotator.projection.valency import Valency, argument_of
+from annotator.text.tagset import GENDERS, NUMBERS
 from annotator.treebanks.sentence import Token
 
 LABELLED, REPAIRED = "relations changed by rules", "heads changed by repairs"
 
-_VALUES = {"number": frozenset(["sg", "pl"]), "gender": frozenset(["m1", "m2", "m3", "f", "n"])}
+_VALUES = {"number": NUMBERS, "gender": GENDERS}
 
 
 class Editor:

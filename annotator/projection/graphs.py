@@ -8,6 +8,7 @@ import numpy as np
 
 from annotator.arrays import offsets_of
 from annotator.projection.pairs import Pair
+from annotator.text.tagset import CASES
 from annotator.treebanks.sentence import Token
 from annotator.trees.ranking import k_best_trees
 
@@ -63,10 +64,9 @@ def word_class(token: Token) -> str:
 def case(token: Token) -> str:
     """From FEATS or, failing that, from a Polish tag."""
     feature = (token.feats or "").partition("Case=")[2].partition("|")[0].lower()
-    return feature or next((part[:3] for part in (token.tag or "").split(":") if part in _CASES), "")
+    return feature or next((part[:3] for part in (token.tag or "").split(":") if part in CASES), "")
 
 
-_CASES = frozenset(["nom", "gen", "dat", "acc", "inst", "loc", "voc"])
 TOKEN_FEATURES = {
     "class": word_class,
     "upos": lambda token: token.upos or word_class(token),

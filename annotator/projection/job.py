@@ -1,12 +1,13 @@
 """A projection from its files to the treebank."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
 from annotator.errors import UserError
 from annotator.exports import output
+from annotator.exports.job import Progress
 from annotator.projection import induction, steps
 from annotator.projection.batches import Batch, batches
 from annotator.projection.workers import mapping
@@ -15,8 +16,6 @@ from annotator.treebanks.files import File
 
 LARGE = 20_000
 """From this many pairs, workers save more time than Ray takes to start."""
-
-Progress = Callable[[str, int, int], None]
 
 
 def project_files(

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from annotator.settings import Settings, find_rules, read_yaml, validate
+from annotator.settings import Settings, load_rules
 
 SHIPPED = Path(__file__).with_name("target_rules")
 
@@ -68,5 +68,4 @@ class ProjectionRules(Settings):
 
 def read_rules(name: str | Path) -> ProjectionRules:
     """A file, or the name of shipped rules."""
-    path = find_rules(name, SHIPPED)
-    return validate(ProjectionRules, read_yaml(path), path)
+    return load_rules(ProjectionRules, name, SHIPPED)

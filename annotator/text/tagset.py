@@ -3,6 +3,10 @@
 import re
 from functools import lru_cache
 
+NUMBERS = frozenset(["sg", "pl"])
+CASES = frozenset(["nom", "gen", "dat", "acc", "inst", "loc", "voc"])
+GENDERS = frozenset(["m1", "m2", "m3", "f", "n"])
+
 _RENAMED_CLASSES = {"qub": "part", "burk": "frag", "xxx": "ign", "numcol": "num"}
 _RENAMED_GENDERS = {"n1": "n", "n2": "n", "p": "n", "p1": "m1", "p2": "n", "p3": "n"}
 

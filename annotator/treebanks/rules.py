@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from annotator.settings import Settings, find_rules, read_yaml, validate
+from annotator.settings import Settings, load_rules
 from annotator.treebanks.sentence import Token
 from annotator.trees.hybrid import Node
 
@@ -73,5 +73,4 @@ def category_of(node: Node, tokens: list[Token]) -> str:
 
 def read_rules(name: str | Path) -> Rules:
     """A file, or the name of shipped rules."""
-    path = find_rules(name, SHIPPED)
-    return validate(Rules, read_yaml(path), path)
+    return load_rules(Rules, name, SHIPPED)

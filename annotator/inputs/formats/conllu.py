@@ -122,7 +122,7 @@ def _comments(lines: list[str]) -> dict[str, str]:
 def _marked_document(position: int, comments: dict[str, str]) -> _Document:
     """Our own export writes the metadata, and an id that a comment can't hold, as JSON."""
     metadata, doc_id = _metadata(comments), comments.get("newdoc id")
-    for key in (conllu.ENTITY_LAYER, "dependency_scheme"):
+    for key in (conllu.ENTITY_LAYER, conllu.SCHEME):
         metadata.pop(key, None)
     with suppress(KeyError, ValueError, RecursionError):
         doc_id = str(json.loads(metadata.pop(conllu.DOCUMENT_ID)))
