@@ -1,15 +1,17 @@
 """The measures for hybrid trees of Krasnowska-Kieraś 2025, §4.2.1."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from annotator.errors import UserError
 from annotator.evaluation.annotation import Annotation, Placed
 from annotator.evaluation.counts import Score, match, match_by_label
 from annotator.text.document import Span
+from annotator.treebanks import edges
+from annotator.treebanks.derived import add_spines
+from annotator.treebanks.sentence import Sentence
 from annotator.trees import hybrid
-from annotator.trees.polish import derive_spines
 
 
 class _Constituent(NamedTuple):
@@ -61,9 +63,8 @@ def _score_constituents(prefix: str, *sides: list[_Constituent]) -> dict[str, Sc
 def _given(sentence: Placed) -> hybrid.Node | None:
     if not any(token.spine for token in sentence.tokens):
         return None
-    names = "head", "relation", "spine", "attach_to", "attach_height"
     try:
-        return hybrid.decode(*([getattr(token, name) for token in sentence.tokens] for name in names))
+        return edges.tree(Sentence(sentence.tokens))
     except ValueError as error:
         raise UserError(f"{sentence.name} is not a hybrid tree: {error}") from error
 
@@ -71,15 +72,12 @@ def _given(sentence: Placed) -> hybrid.Node | None:
 def _derived(sentence: Placed) -> hybrid.Node | None:
     if any(token.head is None or token.tag is None for token in sentence.tokens):
         return None
-    forms, lemmas, tags, heads, relations = (
-        [getattr(token, name) for token in sentence.tokens]
-        for name in ("form", "lemma", "tag", "head", "relation")
-    )
+    copy = Sentence([replace(token) for token in sentence.tokens])
     try:
-        rows = derive_spines(forms=forms, lemmas=lemmas, tags=tags, heads=heads, relations=relations)
+        add_spines(copy)
     except ValueError as error:
         raise UserError(f"{sentence.name} is not a tree: {error}") from error
-    return hybrid.decode(heads, relations, *zip(*rows, strict=True))
+    return edges.tree(copy)
 
 
 def _parts(

@@ -132,3 +132,12 @@ def test_valency_labels_the_arguments_that_it_knows(tmp_path):
 )
 def test_crossing_arcs_are_counted(heads, count):
     assert count_crossing(heads) == count
+
+
+@pytest.mark.parametrize(("head", "expected"), [("praet:sg", "0/root 1/x 1/y"), ("adv", "0/root 3/case 1/y")])
+def test_a_repair_leaves_the_head_that_it_names_alone(tmp_path, head, expected):
+    repair = (
+        "{token: {tag: prep}, unless_head: {tag: 'praet.*'}, to: [{tag: subst, side: right}], relation: case}"
+    )
+    (tmp_path / "rules.yaml").write_text(f"repairs: [{repair}]")
+    assert edited(f"a/{head}/0/root w/prep/1/x b/subst/1/y", tmp_path / "rules.yaml") == expected
