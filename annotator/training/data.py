@@ -40,13 +40,11 @@ def load_data(
         for sentence in sentences
         if len(sentence.tokens) > 3
     }
+    read = [_training_set(corpus, job, work, device, threads, display) for corpus in job.corpora]
+    _settle_spacing([dataset for dataset, _ in read], dev, job)
     data = Data([], [], set(), [])
-    for corpus in job.corpora:
-        teacher = Teacher(corpus.teacher, work, job.layers, device, threads) if corpus.teacher else None
-        if teacher:
-            display.say(f"{corpus.name}: taking labels from {teacher.folder.card.name}")
-        dataset, credit = _training_set(corpus, teacher, job.layers)
-        _report(dataset, display)
+    for dataset, credit in read:
+        corpus = dataset.corpus
         n_read = len(dataset.sentences)
         dataset.sentences = [item for item in dataset.sentences if _key(item) not in held_out]
         aligned = align(dataset, lexicon)
@@ -73,8 +71,6 @@ def load_data(
         (aligned, labels_of(aligned, lexicon)) for aligned in (align(dataset, lexicon) for dataset in dev)
     ]
 
-    if not data.layers & _SPACED:
-        _trust_guessed_spacing(data, job)
     for layer in sorted(set(job.layers or []) - data.layers):
         raise UserError(f"no corpus has the {layer} layer")
     if "spines" in data.layers and "dependencies" not in data.layers:
@@ -84,15 +80,15 @@ def load_data(
     return data
 
 
-def _trust_guessed_spacing(data: Data, job: TrainingJob) -> None:
-    """With no real spacing in the job, guessed spacing still teaches which pieces make one segment."""
-    for aligned, _ in data.train + data.dev:
-        dataset = aligned.dataset
-        layers = _SPACED & set(dataset.corpus.layers or LAYERS) & set(job.layers or LAYERS)
-        dataset.layers |= layers
-        for sentence in dataset.sentences:
-            sentence.has_spacing = True
-    data.layers = data.layers.union(*(aligned.dataset.layers for aligned, _ in data.train))
+def _settle_spacing(train: list[Dataset], dev: list[Dataset], job: TrainingJob) -> None:
+    """Guessed spacing teaches sentences and segments if the job has no real one, or a corpus lists them."""
+    default = () if any(dataset.layers & _SPACED for dataset in train) else LAYERS
+    for dataset in train + dev:
+        asked = _SPACED & set(dataset.corpus.layers or default) & set(job.layers or LAYERS)
+        if asked and not dataset.layers & _SPACED:
+            dataset.layers |= asked
+            for sentence in dataset.sentences:
+                sentence.has_spacing = True
 
 
 def _report(dataset: Dataset, display: Display) -> None:
@@ -103,14 +99,21 @@ def _report(dataset: Dataset, display: Display) -> None:
         display.say(f"Left out a malformed sentence: {fault}")
 
 
-def _training_set(corpus: Corpus, teacher: Teacher | None, wanted: list[Layer] | None) -> tuple[Dataset, str]:
+def _training_set(
+    corpus: Corpus, job: TrainingJob, work: Path, device: str, threads: int, display: Display
+) -> tuple[Dataset, str]:
+    """A corpus's sentences with its teacher's labels, and its credit for the card."""
+    teacher = Teacher(corpus.teacher, work, job.layers, device, threads) if corpus.teacher else None
+    if teacher:
+        display.say(f"{corpus.name}: taking labels from {teacher.folder.card.name}")
     if corpus.train:
-        dataset = read_dataset(corpus, corpus.train, corpus.ud_train, wanted)
+        dataset = read_dataset(corpus, corpus.train, corpus.ud_train, job.layers)
         taught = teacher.complete(dataset) if teacher else set()
     else:
         assert teacher
         dataset = teacher.label_text(corpus)
-        taught = dataset.layers
+        taught = set(dataset.layers)
+    _report(dataset, display)
     note = (
         f"Model-labelled by {teacher.folder.card.name}: {', '.join(sorted(taught))}."
         if teacher and taught
