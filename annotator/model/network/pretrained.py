@@ -13,6 +13,15 @@ def encoder_class(config: object) -> type[AutoModel]:
     return AutoModelForTextEncoding if type(config) in AutoModelForTextEncoding._model_mapping else AutoModel
 
 
+class _SharedDropout(nn.Dropout):
+    """One mask for all of a batch's sentences. On a CPU, a mask for each takes a tenth of a training step."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not self.training or not self.p:
+            return states
+        return states * functional.dropout(torch.ones_like(states[:1]), self.p)
+
+
 class PretrainedEncoder(nn.Module):
     """The dictionary's flags are added to the subwords' embeddings, and again to the final states."""
 
@@ -22,6 +31,9 @@ class PretrainedEncoder(nn.Module):
         self.transformer = encoder_class(config).from_config(config, dtype=torch.float32)
         if hasattr(self.transformer, "pooler"):
             self.transformer.pooler = None
+        for name, module in list(self.transformer.named_modules()):
+            if type(module) is nn.Dropout:
+                self.transformer.set_submodule(name, _SharedDropout(module.p))
         self.width: int = config.hidden_size
         self.dictionary_input = nn.Linear(
             n_flags, self.transformer.get_input_embeddings().embedding_dim, bias=False
