@@ -17,6 +17,10 @@ from annotator.treebanks.sentence import Sentence
 WIDTH, HIDDEN = 32, 96
 N_FEATURES, MIN_COUNT = 5000, 4
 EPOCHS, MIN_STEPS, BATCH = 6, 300, 512
+EASY_SHARE = 0.1
+"""Most candidates are a small letter after a comma. They are drawn this much less often than the rest."""
+HIDING, RARE = 0.1, 10
+"""A feature seen `n` times is hidden with the chance HIDING, or else RARE / (RARE + n)."""
 
 
 def train_splitter(corpora: list[list[Sentence]], featuriser: Featuriser, seed: int) -> Arrays | None:
@@ -41,6 +45,13 @@ def train_splitter(corpora: list[list[Sentence]], featuriser: Featuriser, seed: 
         torch.from_numpy(features["gap"]).long(),
     )
     flags = torch.from_numpy(features["flags"]).float()
+    # Hiding rare words teaches what to do at an abbreviation or a name that training lacks.
+    shown = torch.from_numpy((1 - HIDING) * counts[known] / (counts[known] + RARE))
+    forms = [
+        [featuriser.lexicon.entries[entry].form for entry in pieces.entry[side]]
+        for side in (positions - 1, positions)
+    ]
+    is_easy = np.array([left == "," and right[0].islower() for left, right in zip(*forms, strict=True)])
 
     torch.manual_seed(seed)
     shapes = {
@@ -58,15 +69,16 @@ def train_splitter(corpora: list[list[Sentence]], featuriser: Featuriser, seed: 
     n_steps = max(MIN_STEPS, EPOCHS * len(targets) // BATCH)
 
     def embed(indices: torch.Tensor, width: int) -> torch.Tensor:
-        rows = lexical[indices] * (torch.rand(*indices.shape, lexical.shape[1]) > 0.1)
+        rows = lexical[indices] * (torch.rand(*indices.shape, 1) < shown[lexical[indices]])
         return (
             functional.embedding(rows, weights["features"][:, :width]).sum(2)
             + functional.embedding(signatures[indices], flags @ weights["flags"][:, :width])
             + functional.embedding(gaps[indices], weights["gaps"][:, :width])
         )
 
-    for step in range(n_steps):
-        rows = torch.randint(len(targets), (BATCH,))
+    chances = np.where(is_easy, EASY_SHARE, 1.0)
+    draws = np.random.default_rng(seed).choice(len(targets), (n_steps, BATCH), p=chances / chances.sum())
+    for step, rows in enumerate(torch.from_numpy(draws)):
         near = torch.where(around[rows, :, None] < 0, weights["outside"], embed(around[rows], WIDTH))
         # A sample of the wide context stands for its mean.
         sample = low[rows, None] + (torch.rand(BATCH, 24) * (high - low)[rows, None]).long()
