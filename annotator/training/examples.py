@@ -15,6 +15,7 @@ from annotator.text.characters import Gap
 from annotator.text.lexicon import Pieces
 from annotator.training.aligned import Aligned
 from annotator.training.labels import Label, Labels, parse_features
+from annotator.treebanks.sentence import Sentence
 
 MASK = -1
 """The target of a piece that has no gold value for an output (thesis §4.4)."""
@@ -61,6 +62,8 @@ class Examples:
     """For each sentence, the index of its dataset."""
     conventions: np.ndarray
     """[dataset, layer]"""
+    chances: np.ndarray
+    """For each sentence, the chance that a pass takes it."""
 
     def batch(self, sentences: np.ndarray, shape: Shape) -> Batch:
         index, mask = positions(self.block["offsets"], sentences)
@@ -82,6 +85,8 @@ class Examples:
             chosen.append(members.take(np.arange(epoch * share, (epoch + 1) * share), mode="wrap"))
         random = np.random.default_rng([seed, len(repeats), epoch])
         sentences = random.permutation(np.concatenate(chosen))
+        if (self.chances < 1).any():
+            sentences = sentences[random.random(len(sentences)) < self.chances[sentences]]
         groups = [sentences[group] for group in buckets(costs(self.block, shape)[sentences], size, slack=0.5)]
         return [groups[index] for index in random.permutation(len(groups))]
 
@@ -110,7 +115,20 @@ def build_examples(
         for name in sorted({name for own in each for name in own})
     }
     corpus = np.repeat(np.arange(len(datasets)), [len(data.sentences) for data in datasets])
-    return Examples(block, targets, corpus, _conventions(datasets, names))
+    chances = [
+        share if (share := data.dataset.corpus.nameless_share) < 1 and _is_nameless(sentence) else 1.0
+        for data in datasets
+        for sentence in data.sentences
+    ]
+    return Examples(block, targets, corpus, _conventions(datasets, names), np.array(chances))
+
+
+def _is_nameless(sentence: Sentence) -> bool:
+    """Such a sentence teaches next to nothing about entities."""
+    if any(token.ne not in (None, "O") for token in sentence.tokens):
+        return False
+    text = "".join(token.form for token in sentence.tokens)
+    return not any(map(str.isdigit, text)) and sum(map(str.isupper, text)) <= 1
 
 
 def _conventions(datasets: list[Aligned], names: list[str]) -> np.ndarray:

@@ -61,6 +61,8 @@ class Corpus(Settings):
     """Layers in other conventions than the model's. They train an adapter that is dropped afterwards."""
     repeat: float = Field(default=1.0, gt=0)
     """Passes over the corpus in an epoch. It may be a fraction."""
+    nameless_share: float = Field(default=1.0, gt=0, le=1)
+    """The chance that a pass takes a sentence with no entity, no digit and at most one capital."""
 
     @model_validator(mode="after")
     def _has_one_source(self) -> "Corpus":
@@ -124,6 +126,8 @@ class TrainingJob(Settings):
     licence: str = ""
     output: Path
     """The model folder. Checkpoints go beside it, in a folder whose name ends in `.training`."""
+    corpora_from: Path | None = None
+    """Another job, relative to this file, whose corpora come first. Entries here amend them by name."""
     corpora: list[Corpus] = Field(min_length=1)
     layers: list[Layer] | None = None
     """By default, all that the corpora have."""
@@ -166,6 +170,8 @@ def read_job(path: Path, overrides: dict[str, str]) -> TrainingJob:
         raise UserError(f"{path}: parameters must be 'name: value' lines")
     parameters = {str(name): overrides.get(name, str(value)) for name, value in declared.items()}
     content |= {name: value for name, value in overrides.items() if name not in parameters}
+    if content.get("corpora_from"):
+        content["corpora"] = _corpora(path, content, set())
 
     def parameter(match: re.Match[str]) -> str:
         if match[1] not in parameters:
@@ -184,3 +190,22 @@ def read_job(path: Path, overrides: dict[str, str]) -> TrainingJob:
         if not file.exists():
             raise UserError(f"{path}: {file} does not exist")
     return job
+
+
+def _corpora(path: Path, content: dict[str, Any], seen: set[Path]) -> list[dict[str, Any]]:
+    """A job's corpora as written, laid over those that it takes from another job."""
+    own = content.get("corpora") or []
+    if not isinstance(own, list) or not all(isinstance(item, dict) and "name" in item for item in own):
+        raise UserError(f"{path}: corpora must be a list, each with a name")
+    if not content.get("corpora_from"):
+        return own
+    other = path.parent / str(content["corpora_from"])
+    if other.resolve() in seen:
+        raise UserError(f"{path}: corpora_from goes round in a circle")
+    taken = _corpora(other, read_yaml(other), seen | {other.resolve()})
+    for item in own:
+        if twin := next((corpus for corpus in taken if corpus["name"] == item["name"]), None):
+            twin |= item
+        else:
+            taken.append(item)
+    return taken

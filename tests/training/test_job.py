@@ -13,6 +13,8 @@ from annotator.training.job import read_job
         ({"layers": ["tags"]}, "layers.0: Input should be"),
         ({"raw_text": ["nowhere.txt"]}, "nowhere.txt does not exist"),
         ({"output": "${runs}/x"}, "${runs} is not among the parameters"),
+        ({"corpora_from": "job.yaml"}, "corpora_from goes round in a circle"),
+        ({"corpora_from": "other.yaml"}, "other.yaml: No such file"),
     ],
 )
 def test_a_wrong_job_gets_one_line(tmp_path, corpus, settings, message):
@@ -45,3 +47,17 @@ def test_overrides_reach_parameters_and_settings(tmp_path, corpus):
 @pytest.mark.parametrize("name", ["pl-fast-gold", "pl-fast", "pl-base", "nerkor", "mpdt"])
 def test_the_recipes_are_valid(name):
     assert read_job(ROOT / "jobs" / f"{name}.yaml", {"data": str(SHARED / "data")}).name == name
+
+
+def test_a_job_takes_and_amends_the_corpora_of_another(tmp_path, corpus):
+    (tmp_path / "first").mkdir()
+    write_job(tmp_path / "first", [corpus | {"credit": "${who}"}, corpus | {"name": "kept"}], epochs=9)
+    amended = [corpus | {"name": "added"}, {"name": "example", "repeat": 0.5}]
+    path = write_job(tmp_path, amended, corpora_from="first/job.yaml", parameters={"who": "Ours"})
+    job = read_job(path, {})
+    assert [(item.name, item.repeat) for item in job.corpora] == [
+        ("example", 0.5),
+        ("kept", 10),
+        ("added", 10),
+    ]
+    assert (job.corpora[0].credit, job.corpora[0].derive_spines, job.epochs) == ("Ours", True, 2)

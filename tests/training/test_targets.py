@@ -29,21 +29,28 @@ OLD = """1 Okno okno _ subst:sg:acc:n _ 2 obj_th _ _
 """
 
 
-@pytest.fixture
-def setup(tmp_path):
-    for name, content in [("current", CURRENT), ("old", OLD)]:
-        (tmp_path / name).write_text(content.replace(" ", "\t"), "utf-8")
-    old = {"tagset": "old", "relations": {"obj_th": "obj_.*"}, "own_conventions": ["dependencies"]}
-    corpora = [{"name": name, "train": str(tmp_path / name), "scheme": "pdb"} for name in ("current", "old")]
-    job = read_job(write_job(tmp_path, [corpora[0], corpora[1] | old]), {})
+def load(folder, texts, **settings):
+    """The model and the examples of a job with a corpus for each text. `settings` are by corpus."""
+    for name, content in texts.items():
+        (folder / name).write_text(content.replace(" ", "\t"), "utf-8")
+    corpora = [
+        {"name": name, "train": str(folder / name), "scheme": "pdb"} | settings.get(name, {})
+        for name in texts
+    ]
+    job = read_job(write_job(folder, corpora), {})
     lexicon = Lexicon(Dictionary())
     with Display() as display:
-        data = load_data(job, lexicon, tmp_path, "cpu", 1, display)
+        data = load_data(job, lexicon, folder, "cpu", 1, display)
     model = new_model(job, data, lexicon)
     numberers = {name: Numberer(labels) for name, labels in model.vocabulary.labels.items()}
-    examples = build_examples(
-        data.train, Featuriser(lexicon, model.vocabulary, None), numberers, ["current", "old"]
-    )
+    featuriser = Featuriser(lexicon, model.vocabulary, None)
+    return model, numberers, build_examples(data.train, featuriser, numberers, list(texts))
+
+
+@pytest.fixture
+def setup(tmp_path):
+    old = {"tagset": "old", "relations": {"obj_th": "obj_.*"}, "own_conventions": ["dependencies"]}
+    model, numberers, examples = load(tmp_path, {"current": CURRENT, "old": OLD}, old=old)
     return model, numberers, examples.batch(np.arange(2), model.card.encoder)
 
 
@@ -92,3 +99,37 @@ def test_a_weight_scales_its_layers_loss(setup):
     plain, syntax = objective.loss(batch), objective.loss(arcs_only)
     objective.weights = {"dependencies": 4}
     torch.testing.assert_close(objective.loss(batch), plain + 3 * syntax)
+
+
+@pytest.mark.parametrize(
+    ("names", "layers", "teaches"),
+    [
+        (["old"], None, True),
+        (["old", "current"], None, False),
+        (["old", "current"], ["segments", "tag"], True),
+    ],
+)
+def test_guessed_spacing_teaches_segments_alone_or_when_asked(tmp_path, capsys, names, layers, teaches):
+    texts = {"current": CURRENT, "old": CURRENT.split("\n", 1)[1].replace("SpaceAfter=No", "_")}
+    model, _, examples = load(tmp_path, {name: texts[name] for name in names}, old={"layers": layers})
+    targets = examples.batch(np.arange(1), model.card.encoder).targets["segment"]
+    assert (targets != MASK).any() == teaches
+    assert ("segments" in model.card.sources[0].layers) == teaches
+    assert ("segments" in capsys.readouterr().err.split(";")[1].splitlines()[0]) == teaches
+
+
+def test_a_pass_thins_out_only_the_sentences_with_no_sign_of_a_name(tmp_path):
+    kinds = [
+        ("Kot", "śpi", "O"),
+        ("Czytam", "Lalkę", "O"),
+        ("Mam", "12", "O"),
+        ("Ten", "polski", "B-placeName"),
+    ]
+    row = "{} {} _ _ ign _ _ _ _ NE={}\n"
+    text = "".join(row.format(1, first, "O") + row.format(2, *rest) + "\n" for first, *rest in kinds * 100)
+    model, _, examples = load(tmp_path, {"names": text}, names={"nameless_share": 0.2})
+    passes = [np.concatenate(examples.epoch(model.card.encoder, 100, [1], 0, epoch)) for epoch in range(2)]
+    for taken in passes:
+        nameless, *others = np.bincount(taken % len(kinds))
+        assert 8 < nameless < 35 and others == [100] * 3
+    assert set(passes[0]) != set(passes[1])
