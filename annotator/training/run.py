@@ -20,7 +20,7 @@ from annotator.training.data import Data, load_data
 from annotator.training.display import Display
 from annotator.training.examples import Numberer, build_examples
 from annotator.training.initial import continued_model, new_model
-from annotator.training.job import TrainingJob
+from annotator.training.job import Corpus, TrainingJob
 from annotator.training.loop import Trainer
 from annotator.training.objective import Objective
 from annotator.training.saving import check_output, save_model
@@ -101,6 +101,8 @@ def _work_folder(job: TrainingJob, output: Path, restart: bool) -> Iterator[Path
             checkpoint.unlink(missing_ok=True)
         if checkpoint.exists():
             before = json.loads(record.read_bytes())
+            # A setting that the record lacks has its default.
+            before["corpora"] = [Corpus(**item).model_dump(mode="json") for item in before["corpora"]]
             if changed := [name for name, value in settings.items() if before.get(name) != value]:
                 raise UserError(
                     f"the checkpoint in {work} differs in {', '.join(changed)}: add --restart to discard it"
