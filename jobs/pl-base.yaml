@@ -1,5 +1,4 @@
-# pl-base: multilingual MiniLM with its vocabulary cut to Polish, fine-tuned on the gold corpora.
-#   annotator train jobs/pl-base.yaml --set data=/path/to/data
+# pl-base, stage 6 of jobs/pl-all.sh: MiniLM learns from the gold corpora and from the teacher's labels.
 parameters:
   data: ../shared/data
   runs: runs
@@ -8,73 +7,45 @@ name: pl-base
 description: Polish, all layers, on a pretrained multilingual encoder.
 licence: CC BY-NC-SA 4.0
 output: ${runs}/pl-base
+start_from: ${runs}/pl-base-silver
 
-encoder:
-  kind: pretrained
-  name: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-  n_subwords: 22000
-  config: {attention_probs_dropout_prob: 0.0, hidden_dropout_prob: 0.05}
-head_width: 160
-raw_text:
-  - ${data}/text/kwjp.jsonl.zst
-  - ${data}/text/textbooks.jsonl.zst
-  - ${data}/text/wikipedia.jsonl.zst
-raw_text_credit: >-
-  For the choice of subwords only: KWJP samples (IPI PAN, CC BY 4.0), OpenStax Polska (CC BY 4.0),
-  Wikipedia contributors (CC BY-SA).
-
+corpora_from: pl-base-gold.yaml
 corpora:
-  - name: PDB
-    credit: Alina Wróblewska, IPI PAN; CC BY-NC-SA 4.0. The spines are rule-derived.
-    train: ${data}/gold/pdb/train.conllu.zst
-    dev: ${data}/gold/pdb/dev.conllu.zst
-    ud_train: ${data}/gold/pdb-ud/train.conllu.zst
-    ud_dev: ${data}/gold/pdb-ud/dev.conllu.zst
-    layers: [segments, tag, lemma, upos, feats, dependencies, spines, ud]
-    derive_spines: true
-    repeat: 1.5
+  - {name: PDB, repeat: 2}
+  # The teacher has learnt these three corpora's UD trees, which guide its trees in the PDB scheme.
   - name: PDB-UD, more sentences
-    credit: Alina Wróblewska, IPI PAN; CC BY-NC-SA 4.0.
-    train: ${data}/gold/pdb-ud/train-extra.conllu.zst
-    layers: [segments, tag, lemma, upos, feats, ud]
-    repeat: 1
+    teacher: ${runs}/pl-teacher
+    teacher_layers: [dependencies, spines]
+    repeat: 2
   - name: PDB-UD 2018
-    credit: Alina Wróblewska, Agata Savary (PARSEME 1.1); CC BY-SA 4.0 or GPL-3.
-    train: ${data}/gold/pdb-ud/train-2018.conllu.zst
-    layers: [segments, tag, lemma, upos, ud]
-    tagset: old
-    own_conventions: [tag, lemma, upos, ud]
-    repeat: 0.6
-  - name: Składnica
-    credit: Marcin Woliński, Marek Świdziński, Alina Wróblewska et al.; GPL-3. The spines are rule-derived.
-    train: ${data}/gold/skladnica/train.conllu.zst
-    layers: [tag, dependencies, spines]
-    tagset: old
-    derive_spines: true
-    relations: {adjunct: adjunct.*|obj_.*, obj_th: obj_.*, comp: comp|obj_.*|adjunct_.*}
-    # Unlike PDB, it hangs complementisers from the verb, and some passive participles from the auxiliary.
-    doubtful_arcs: ".* complm|ppas:.* _"
-    own_conventions: [tag, dependencies, spines]
-    repeat: 0.5
+    teacher: ${runs}/pl-teacher
+    teacher_layers: [dependencies, spines]
+    repeat: 2
   - name: UD Polish-LFG
-    credit: Agnieszka Patejuk, Adam Przepiórkowski; GPL-3.
-    train: ${data}/gold/lfg/train.conllu.zst
-    layers: [tag, upos, ud]
-    tagset: old
-    own_conventions: [tag, upos, ud]
-    repeat: 0.2
+    teacher: ${runs}/pl-teacher
+    teacher_layers: [dependencies, spines]
+    repeat: 0.5
+  - {name: Składnica, repeat: 0.3}
   - name: NKJP 1M
-    credit: The NKJP Consortium; CC BY 3.0 PL.
-    train: ${data}/gold/nkjp/train.conllup.zst
-    dev: ${data}/gold/nkjp/dev.conllup.zst
-    tagset: old
-    own_conventions: [tag, lemma]
-    repeat: 0.25
+    teacher: ${runs}/pl-teacher
+    teacher_layers: [dependencies, spines, ud]
+    repeat: 1
+    nameless_share: 0.5
+  - name: Wikipedia and news
+    credit: Wikipedia contributors (CC BY-SA); NTREX-128, Microsoft (CC BY-SA 4.0).
+    text: ["${data}/text/wikipedia.jsonl.zst", "${runs}/ntrex.txt"]
+    teacher: ${runs}/pl-teacher
+  - name: KWJP samples
+    credit: IPI PAN (CC BY 4.0).
+    text: ["${data}/text/kwjp.jsonl.zst"]
+    teacher: ${runs}/pl-teacher
+    teacher_layers: [dependencies, spines, ud, entities]
+    repeat: 0.7
 
-weights: {dependencies: 2, ud: 2, entities: 2, spines: 0.5, feats: 0.5}
-epochs: 8
-batch_size: 800
-learning_rate: 0.002
-pretrained_learning_rate: 0.0002
-decay_share: 0.7
-dropout: 0.1
+weights: {tag: 1.5, dependencies: 2.5, entities: 4, ud: 0.7, spines: 0.3, feats: 0.5}
+epochs: 2
+decay_share: 0.9
+batch_size: 1200
+learning_rate: 0.0012
+pretrained_learning_rate: 0.00018
+dropout: 0.05

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import ROOT, SHARED, annotator, needs_shared
 from training_support import run_job, write_job
@@ -43,10 +45,19 @@ def test_overrides_reach_parameters_and_settings(tmp_path, corpus):
     assert (str(job.output), job.epochs) == ("b/model", 7)
 
 
+STAGES = re.search(r"for stage in (.*); do", (ROOT / "jobs" / "pl-all.sh").read_text())[1].split()
+
+
 @needs_shared
-@pytest.mark.parametrize("name", ["pl-fast-gold", "pl-fast", "pl-base", "nerkor", "mpdt"])
-def test_the_recipes_are_valid(name):
-    assert read_job(ROOT / "jobs" / f"{name}.yaml", {"data": str(SHARED / "data")}).name == name
+@pytest.mark.parametrize("name", [*STAGES, "nerkor", "mpdt"])
+def test_the_recipes_are_valid_and_need_only_earlier_stages(tmp_path, name):
+    (tmp_path / "ntrex.txt").touch()
+    job = read_job(ROOT / "jobs" / f"{name}.yaml", {"data": str(SHARED / "data"), "runs": str(tmp_path)})
+    assert (job.name, job.output) == (name, tmp_path / name)
+    earlier = (
+        [str(tmp_path / stage) for stage in STAGES[: STAGES.index(name)]] if name in STAGES else ["pl-fast"]
+    )
+    assert {job.start_from, *(corpus.teacher for corpus in job.corpora)} <= {None, *earlier}
 
 
 def test_a_job_takes_and_amends_the_corpora_of_another(tmp_path, corpus):
