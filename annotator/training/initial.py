@@ -12,7 +12,7 @@ from annotator.model import features
 from annotator.model.card import LAYERS, Card, Shape, Source
 from annotator.model.features import Featuriser
 from annotator.model.folder import TOKENIZER, ModelFolder
-from annotator.model.network.heads import Classifier, TagAwareClassifier, Tagger
+from annotator.model.network.heads import Classifier, TagAwareClassifier
 from annotator.model.network.network import Network
 from annotator.model.network.small import SmallEncoder
 from annotator.model.network.storage import load_network
@@ -101,7 +101,7 @@ def _pretrained(encoder: PretrainedEncoder, lexicon: Lexicon, counts: np.ndarray
 
 
 def continued_model(job: TrainingJob, data: Data, folder: ModelFolder) -> Model:
-    """An existing model with the job's layers. New heads start from nothing."""
+    """An existing model with the job's layers. New labels and new heads start from nothing."""
     old = folder.card
     labels = inventories(data.train, data.layers, folder.vocabulary.labels, job.min_rule_count)
     vocabulary = replace(folder.vocabulary, labels=labels)
@@ -160,15 +160,7 @@ def _copy_weights(source: Network, target: Network) -> None:
             old_rows = dict(zip(old_sizes, old[name].split(list(old_sizes.values())), strict=True))
             for output, rows in zip(owner.sizes, tensor.split(list(owner.sizes.values())), strict=True):
                 if output in old_rows:
-                    _copy_labels(old_rows[output], rows)
-        elif isinstance(owner, Tagger) and name.split(".")[-2] == "output":
-            _copy_labels(old[name], tensor)
+                    rows[: len(old_rows[output])] = old_rows[output]
         else:
             n_rows = min(len(tensor), len(old[name])) - isinstance(owner, TagAwareClassifier)
             tensor[:n_rows] = old[name][:n_rows]
-
-
-def _copy_labels(old: torch.Tensor, rows: torch.Tensor) -> None:
-    """A new label starts as the mean of the old ones, whose logits may all lie far below a random row's."""
-    rows[: len(old)] = old
-    rows[len(old) :] = old.mean(0)

@@ -133,7 +133,7 @@ def test_early_stopping_keeps_the_best_epoch(tmp_path, corpus, fast, last_networ
 def test_fine_tuning_keeps_what_the_model_knew(tmp_path, trained, corpus, last_network):
     """A new label and a dropped layer must not shift the rows of the others."""
     renamed = tmp_path / "renamed.conllu"
-    renamed.write_text(Path(corpus["train"]).read_text().replace("\tPUNCT\tinterp", "\tAAA\taaa"))
+    renamed.write_text(Path(corpus["train"]).read_text().replace("\tPUNCT\t", "\tAAA\t"))
     settings = {"start_from": str(trained.path), "learning_rate": 1e-9, "epochs": 1}
     run_job(tmp_path, [{"name": "new", "train": str(renamed)}], layers=["tag", "upos", "feats"], **settings)
     (model,) = last_network
@@ -144,11 +144,6 @@ def test_fine_tuning_keeps_what_the_model_knew(tmp_path, trained, corpus, last_n
     assert set(model.network.heads) == {"tag", "universal"}
     before, after = (network.heads["universal"].classifier.output.weight for network in (old, model.network))
     torch.testing.assert_close(torch.cat([after[:n_old], after[n_old + 1 :]]), before)
-    # As the mean of the old labels, a new one never outscores them all.
-    torch.testing.assert_close(after[n_old], before[:n_old].mean(0))
-    for name in ("weight", "bias"):
-        before, after = (getattr(network.heads["tag"].output, name) for network in (old, model.network))
-        torch.testing.assert_close(after, torch.cat([before, before.mean(0, keepdim=True)]))
     assert [source.name for source in model.card.sources] == ["new", "example"]
 
 
