@@ -124,6 +124,7 @@ class InputFile:
         doc_id: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         sentences: list[list[Span]] | None = None,
+        was_annotated: bool = False,
     ) -> Item:
         """The file's next record as a document, or as a reject if a corpus can't hold it."""
         try:
@@ -138,7 +139,7 @@ class InputFile:
             return self.reject(position, fault, doc_id=doc_id)
         self.n_records += 1
         document = Document(doc_id or f"{self.name}#{self.n_records}", text, sentences)
-        return Record(document, self.name, position, as_json)
+        return Record(document, self.name, position, as_json, was_annotated)
 
     def record_from_fields(self, position: int, row: object) -> Item:
         """The next record of a format with named fields: the text, perhaps an id, and metadata."""

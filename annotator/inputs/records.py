@@ -13,12 +13,14 @@ class Record:
     """A document with its origin.
 
     `position` is the record's first line, or its row in Parquet. `metadata` is a JSON object.
+    `was_annotated` says that the file gave it lemmas, tags, trees or entities, which are not kept.
     """
 
     document: Document
     source: str
     position: int
     metadata: str = "{}"
+    was_annotated: bool = False
 
 
 @dataclass(frozen=True, slots=True)

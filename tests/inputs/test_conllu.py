@@ -63,3 +63,9 @@ def test_ids_and_metadata_of_our_own_export_come_back(tmp_path):
     comments = '# newdoc id = a%09b\n# exact_doc_id = "a\\tb"\n# metadata = {"n": [1]}\n# entity_layer = NE\n'
     found = items(tmp_path / "a.conllu", comments + "1\tTak" + "\t_" * 8)
     assert documents(found) == [("a\tb", "Tak", {"n": [1]})]
+
+
+def test_a_record_says_whether_its_file_had_annotated_it(tmp_path):
+    bare, tagged = "1\t_" + "\t_" * 8 + "\n\n", "1\tKot\t_\tNOUN" + "\t_" * 6 + "\n\n"
+    found = items(tmp_path / "a.conllu", f"# newdoc\n{bare}# newdoc\n{tagged}{bare}")
+    assert [record.was_annotated for record in found] == [False, True]

@@ -20,6 +20,7 @@ UNMARKED_DOCUMENT_CHARS = 1_000_000
 _MAX_SENTENCE_CHARS = 10_000_000
 _SENTENCE_COMMENT = re.compile(r"sent_id|text|newpar( id)?")
 _META_PREFIX = re.compile(r"meta::|meta\.|newdoc ")
+_LAYERS = ("lemma", "tag", "upos", "feats", "head", "ud_head", "ud_relation", "spine", "ne")
 _SPACE = re.compile(r"\s*")
 
 
@@ -34,6 +35,7 @@ class _Document:
     length: int = 0
     space_after: bool = False
     n_rejected: int = 0
+    was_annotated: bool = False
 
     def add(self, text: str, spans: list[Span], *, starts_paragraph: bool, space_after: bool) -> None:
         gap = "\n\n" if starts_paragraph and self.parts else " " * self.space_after
@@ -46,9 +48,13 @@ class _Document:
         if self.length > file.options.max_document_chars:
             yield file.reject(self.position, file.too_large(), doc_id=self.id)
         elif self.sentences or (self.is_marked and not self.n_rejected):
-            text = "".join(self.parts)
             yield file.record(
-                self.position, text, doc_id=self.id, metadata=self.metadata, sentences=self.sentences
+                self.position,
+                "".join(self.parts),
+                doc_id=self.id,
+                metadata=self.metadata,
+                sentences=self.sentences,
+                was_annotated=self.was_annotated,
             )
 
 
@@ -79,6 +85,7 @@ def read(file: InputFile) -> Iterator[Item]:
                 text, spans = _aligned(comments.get("text", ""), sentence) or sentence.layout()
                 space_after = sentence.tokens[-1].space_after
                 document.add(text, spans, starts_paragraph=starts_paragraph, space_after=space_after)
+                document.was_annotated = document.was_annotated or _is_annotated(sentence)
                 starts_paragraph = False
     except InputError:
         document.n_rejected += 1
@@ -112,6 +119,11 @@ def _sentence(file: InputFile, lines: list[str], first_line: int) -> Sentence | 
         return next(conllu.parse(lines, file.name, first_line=first_line), None)
     except UserError as error:
         raise InputError("bad_sentence", str(error).removeprefix(file.name + ", ")) from error
+
+
+def _is_annotated(sentence: Sentence) -> bool:
+    # The form `_` reads as having the lemma `_`, so that lemma shows nothing.
+    return any(value not in (None, "_") for layer in _LAYERS for value in sentence.column(layer))
 
 
 def _comments(lines: list[str]) -> dict[str, str]:
