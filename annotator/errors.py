@@ -1,5 +1,13 @@
-"""The error that the command line shows as one line, with no traceback."""
+"""The errors that are the input's fault. The command line shows a UserError as one line."""
 
 
 class UserError(Exception):
     """A fault in what the user gave us. The message names the cause and, where there is one, the fix."""
+
+
+class InputError(Exception):
+    """A fault in the data, which a job turns into a reject. `reason` is its short code."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason

@@ -9,10 +9,11 @@ from pydantic import BaseModel, ValidationError
 from annotator.errors import UserError
 from annotator.evaluation.annotation import Annotation, visible, visible_offsets
 from annotator.text.document import Document, Span
-from annotator.treebanks.files import File, suffix_of
+from annotator.treebanks.files import File
 from annotator.treebanks.reading import Scheme, read_treebank
 from annotator.treebanks.sentence import Sentence
 from annotator.treebanks.spacing import guess_spacing
+from annotator.unpacking.streams import suffixes
 
 
 @dataclass
@@ -49,7 +50,7 @@ def read_genres(path: str) -> dict[str, Gold]:
 
 
 def _has_spans(path: str | Path) -> bool:
-    return suffix_of(Path(path)) in (".jsonl", ".json", ".ndjson")
+    return suffixes(str(path))[0] in (".jsonl", ".json", ".ndjson")
 
 
 def _from_sentences(path: str, sentences: list[Sentence], join: int) -> Gold:

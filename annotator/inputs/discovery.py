@@ -13,13 +13,14 @@ from typing import NamedTuple
 from pyarrow.fs import FileSelector, FileSystem, FileType, LocalFileSystem
 
 from annotator.errors import UserError
-from annotator.inputs.archives import ARCHIVES
 from annotator.inputs.formats import UNKNOWN_FORMAT, format_of
-from annotator.inputs.names import suffixes, tei_header_of
+from annotator.inputs.names import tei_header_of
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.passed_over import PassedOver
 from annotator.inputs.records import storable
 from annotator.inputs.source import Source
+from annotator.unpacking.archives import ARCHIVES
+from annotator.unpacking.streams import suffixes
 
 Resolve = Callable[[str], tuple[FileSystem, str]]
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Any
 
-from annotator.inputs.records import InputError
+from annotator.errors import InputError
 
 MAX_DEPTH = 100
 MAX_ID_CHARS = 4096

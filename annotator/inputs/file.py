@@ -3,19 +3,17 @@
 import codecs
 import io
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import IO, Any
+from typing import Any
 
+from annotator.errors import InputError
 from annotator.inputs import fields
-from annotator.inputs.names import suffixes
 from annotator.inputs.options import ReadOptions
-from annotator.inputs.records import SURROGATE, InputError, Item, Record, Reject, storable
-from annotator.inputs.streams import BLOCK, blocks_of, decompressed, spool
+from annotator.inputs.records import SURROGATE, Item, Record, Reject, storable
 from annotator.text.document import Document, Span
+from annotator.unpacking.streams import BLOCK, blocks_of, decompressed
 
 # An oversized record is skipped for this many times the limit. Past that it is taken to have no end.
 MAX_SKIPPED = 4
@@ -52,19 +50,7 @@ class InputFile:
     @cached_property
     def content(self) -> io.BufferedReader:
         """The decompressed bytes."""
-        compression = suffixes(self.name)[1]
-        return decompressed(self.stored, compression) if compression else self.stored
-
-    @contextmanager
-    def seekable(self) -> Iterator[IO[bytes]]:
-        """The decompressed bytes with random access, through a temporary file if need be."""
-        content = self.content
-        if content.seekable():
-            yield content
-            return
-        with tempfile.TemporaryFile() as copy:
-            spool(content, copy)
-            yield copy
+        return decompressed(self.stored, self.name)
 
     def _encoded_text(self) -> tuple[io.BufferedReader, str]:
         content, encoding = self.content, self.options.encoding

@@ -2,26 +2,13 @@
 
 import re
 from collections.abc import Callable
-from pathlib import PurePosixPath
 
-from annotator.inputs.streams import COMPRESSIONS
+from annotator.unpacking.streams import COMPRESSIONS, suffixes
 
 # An NKJP-style document is a folder: one of these texts, its header, and layers of stand-off annotation.
 TEI_TEXTS = ("text.xml", "text_structure.xml")
 TEI_HEADER = "header.xml"
 _TEI_LAYER = re.compile(r"ann_\w+\.xml(\.gz)?")
-
-_SHORT_FORMS = {".tgz": ".gz", ".tbz2": ".bz2", ".txz": ".xz", ".tzst": ".zst"}
-
-
-def suffixes(name: str) -> tuple[str, str | None]:
-    """The suffix of the content and that of the compression: `.jsonl` and `.gz` for `a.JSONL.gz`."""
-    path = PurePosixPath(name.lower())
-    if path.suffix in _SHORT_FORMS:
-        return ".tar", _SHORT_FORMS[path.suffix]
-    if path.suffix in COMPRESSIONS:
-        return PurePosixPath(path.stem).suffix, path.suffix
-    return path.suffix, None
 
 
 def is_hidden(name: str) -> bool:

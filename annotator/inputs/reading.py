@@ -9,17 +9,18 @@ from functools import partial
 
 from pyarrow.fs import LocalFileSystem
 
-from annotator.inputs.archives import ARCHIVES
-from annotator.inputs.archives.member import Member
-from annotator.inputs.archives.tei_index import TeiIndex
+from annotator.errors import InputError
 from annotator.inputs.file import InputFile
 from annotator.inputs.formats import UNKNOWN_FORMAT, format_of
-from annotator.inputs.names import suffixes, tei_header_of
+from annotator.inputs.names import tei_header_of
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.passed_over import PassedOver
-from annotator.inputs.records import InputError, Item, Record, Reject, storable
+from annotator.inputs.records import Item, Record, Reject, storable
 from annotator.inputs.source import Progress, Source, open_stored
-from annotator.inputs.streams import blocks_of, limited, spool, stream_of
+from annotator.inputs.tei_index import TeiIndex
+from annotator.unpacking.archives import ARCHIVES
+from annotator.unpacking.member import Member
+from annotator.unpacking.streams import blocks_of, limited, spool, stream_of, suffixes
 
 MAX_ARCHIVE_DEPTH = 3
 
@@ -104,7 +105,7 @@ def _items(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Item]:
 
 
 def _members(file: InputFile) -> Iterator[Member | InputError]:
-    for member in ARCHIVES[suffixes(file.name)[0]](file):
+    for member in ARCHIVES[suffixes(file.name)[0]](file.content):
         if isinstance(member, Member):
             member = member._replace(name=storable(member.name).removeprefix("./").lstrip("/"))
         yield member

@@ -41,14 +41,6 @@ class Reject:
 Item = Record | Reject
 
 
-class InputError(Exception):
-    """A fault in the data, which becomes a reject. `reason` is its short code."""
-
-    def __init__(self, reason: str, message: str) -> None:
-        super().__init__(message)
-        self.reason = reason
-
-
 def storable(text: str) -> str:
     """`text` with undecodable bytes and lone surrogates spelled out, since Parquet holds only UTF-8."""
 

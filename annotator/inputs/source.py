@@ -9,8 +9,8 @@ from typing import Any
 
 from pyarrow.fs import FileSystem, LocalFileSystem
 
-from annotator.errors import UserError
-from annotator.inputs.records import InputError, storable
+from annotator.errors import InputError, UserError
+from annotator.inputs.records import storable
 
 Progress = Callable[[int], object]
 

@@ -1,6 +1,7 @@
 """The plainer formats with a token on each line: CoNLL-X, and a word with its entity label."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from annotator.treebanks.edges import join_tag
 from annotator.treebanks.files import File
@@ -18,7 +19,7 @@ def _blocks(file: File) -> Iterator[tuple[Sentence, list[list[str]]]]:
     """Cells are separated by tabs or, on a line with none, by spaces."""
     rows: list[list[str]] = []
     n_sentences = 0
-    for number, line in enumerate([*file.lines(), ""], 1):
+    for number, line in enumerate(chain(file.lines(), [""]), 1):
         if line.strip():
             rows.append([cell.strip() for cell in line.strip().split("\t" if "\t" in line else None)])
         elif rows:

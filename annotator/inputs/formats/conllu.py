@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from annotator.errors import UserError
+from annotator.errors import InputError, UserError
 from annotator.inputs.file import InputFile
-from annotator.inputs.records import InputError, Item
+from annotator.inputs.records import Item
 from annotator.text.document import Span
 from annotator.treebanks import conllu
 from annotator.treebanks.sentence import Sentence

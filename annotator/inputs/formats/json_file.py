@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from annotator.errors import InputError
 from annotator.inputs import fields
 from annotator.inputs.file import MAX_SKIPPED, InputFile
-from annotator.inputs.records import InputError, Item
+from annotator.inputs.records import Item
 
 _GAP = re.compile(r"[\s,\ufeff]*")
 _NOT_AN_OBJECT = re.compile(r'(?:"(?:[^"\\\n]++|\\.)*+"|[^{\]]){1,10000}')

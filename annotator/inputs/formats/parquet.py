@@ -6,9 +6,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from annotator.errors import InputError
 from annotator.inputs import fields
 from annotator.inputs.file import InputFile
-from annotator.inputs.records import InputError, Item
+from annotator.inputs.records import Item
+from annotator.unpacking.streams import seekable
 
 _FAULTS = (pa.ArrowException, OSError, ValueError, OverflowError, KeyError)
 _BATCH_BYTES = 1 << 22
@@ -16,7 +18,7 @@ _BATCH_BYTES = 1 << 22
 
 def read(file: InputFile) -> Iterator[Item]:
     """The rows in order. A damaged row group costs only its own rows."""
-    with file.seekable() as stream:
+    with seekable(file.content) as stream:
         try:
             table = pq.ParquetFile(
                 stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True

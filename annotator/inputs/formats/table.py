@@ -5,9 +5,10 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
+from annotator.errors import InputError
 from annotator.inputs import fields
 from annotator.inputs.file import InputFile
-from annotator.inputs.records import InputError, Item
+from annotator.inputs.records import Item
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"

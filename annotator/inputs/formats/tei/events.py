@@ -6,10 +6,11 @@ from typing import Any
 
 from lxml import etree
 
+from annotator.errors import InputError
 from annotator.inputs.file import ENCODING_ADVICE, MAX_SKIPPED, InputFile
 from annotator.inputs.formats.tei import header
 from annotator.inputs.formats.tei.paragraphs import Paragraphs
-from annotator.inputs.records import InputError, Item
+from annotator.inputs.records import Item
 from annotator.treebanks.markup import SAFE, XML_ID
 
 _DOCUMENTS = ("TEI", "TEI.2")

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from annotator.inputs.records import InputError
-from annotator.inputs.streams import BLOCK
+from annotator.errors import InputError
+from annotator.unpacking.streams import BLOCK
 
 
 class Member(NamedTuple):
-    """`blocks` raises InputError at damage, and is good only until the next member is asked for."""
+    """`blocks` raises InputError at damage, and is good only until the next member is asked for.
+
+    A link has no blocks of its own. `link` is the path in the archive that it leads to.
+    """
 
     name: str
     blocks: Iterator[bytes]
+    link: str | None = None
 
 
 def exactly(stream: Any, size: int) -> Iterator[bytes]:

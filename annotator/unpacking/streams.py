@@ -4,14 +4,17 @@ import bz2
 import gzip
 import io
 import lzma
+import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from pathlib import PurePosixPath
 from typing import IO, Any
 
 import zstandard
 
-from annotator.inputs.records import InputError
+from annotator.errors import InputError
 
 BLOCK = 1 << 16
 MAX_SPOOLED_BYTES = 4 << 30
@@ -65,33 +68,44 @@ def checked(blocks: Iterable[bytes]) -> Iterator[bytes]:
         ) from error
 
 
-def _zstandard(stored: IO[bytes]) -> Iterator[bytes]:
+def _zstandard(stored: io.BufferedReader) -> Iterator[bytes]:
     # The library's stream reader takes a cut-off frame for a finished one, so frames are followed here.
     decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
     frame = None
     # Four bytes can expand to 128 KiB, so small feeds are what bounds memory.
-    for block in blocks_of(stored):
-        for start in range(0, len(block), 512):
-            feed = block[start : start + 512]
-            while feed:
-                frame = frame or decompressor.decompressobj()
-                yield frame.decompress(feed)
-                feed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+    while feed := stored.read1(512):
+        while feed:
+            frame = frame or decompressor.decompressobj()
+            yield frame.decompress(feed)
+            feed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
     if frame is not None:
         raise EOFError
 
 
-COMPRESSIONS: dict[str, Callable[[IO[bytes]], Iterator[bytes]]] = {
+COMPRESSIONS: dict[str, Callable[[io.BufferedReader], Iterator[bytes]]] = {
     ".gz": lambda stored: blocks_of(gzip.GzipFile(fileobj=stored)),
     ".bz2": lambda stored: blocks_of(bz2.BZ2File(stored)),
     ".xz": lambda stored: blocks_of(lzma.LZMAFile(stored)),  # noqa: SIM115
     ".zst": _zstandard,
     ".zstd": _zstandard,
 }
+_SHORT_FORMS = {".tgz": ".gz", ".tbz2": ".bz2", ".txz": ".xz", ".tzst": ".zst"}
 
 
-def decompressed(stored: io.BufferedReader, compression: str) -> io.BufferedReader:
-    """The content of a stream whose compression has that suffix."""
+def suffixes(name: str) -> tuple[str, str | None]:
+    """The suffix of the content and that of the compression: `.jsonl` and `.gz` for `a.JSONL.gz`."""
+    path = PurePosixPath(name.lower())
+    if path.suffix in _SHORT_FORMS:
+        return ".tar", _SHORT_FORMS[path.suffix]
+    if path.suffix in COMPRESSIONS:
+        return PurePosixPath(path.stem).suffix, path.suffix
+    return path.suffix, None
+
+
+def decompressed(stored: io.BufferedReader, name: str) -> io.BufferedReader:
+    """The content of a file, which its name may show to be compressed."""
+    if (compression := suffixes(name)[1]) is None:
+        return stored
     if not stored.peek(1):
         raise InputError("truncated", "the file has no bytes, not even a compression header")
     return stream_of(checked(COMPRESSIONS[compression](stored)))
@@ -106,6 +120,17 @@ def spool(stream: io.BufferedReader, copy: IO[bytes]) -> None:
                 "too_large", f"a packed file of over {MAX_SPOOLED_BYTES >> 30} GiB: unpack it first"
             )
     copy.seek(0)
+
+
+@contextmanager
+def seekable(stream: io.BufferedReader) -> Iterator[IO[bytes]]:
+    """The same bytes with random access, through a temporary file if need be."""
+    if stream.seekable():
+        yield stream
+        return
+    with tempfile.TemporaryFile() as copy:
+        spool(stream, copy)
+        yield copy
 
 
 def limited(blocks: Iterable[bytes], limit: int = 1 << 26) -> bytes:

@@ -4,10 +4,10 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from annotator.inputs.archives.member import Member
+from annotator.errors import InputError
 from annotator.inputs.names import TEI_HEADER, tei_header_of
-from annotator.inputs.records import InputError
-from annotator.inputs.streams import limited
+from annotator.unpacking.member import Member
+from annotator.unpacking.streams import limited
 
 
 class TeiIndex:

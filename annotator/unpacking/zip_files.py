@@ -1,6 +1,7 @@
 """Zip archives. One that is cut off has lost its directory, so its members are found by their own headers."""
 
 import bz2
+import io
 import struct
 import zipfile
 import zlib
@@ -8,10 +9,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
-from annotator.inputs.archives.member import Member, exactly
-from annotator.inputs.file import InputFile
-from annotator.inputs.records import InputError
-from annotator.inputs.streams import BLOCK, blocks_of, checked, stream_of
+from annotator.errors import InputError
+from annotator.unpacking.member import Member, exactly
+from annotator.unpacking.streams import BLOCK, blocks_of, checked, seekable, stream_of
 
 _SIGNATURE = b"PK\3\4"
 _HEADER = struct.Struct("<4s2xHH4xIIIHH")
@@ -19,9 +19,9 @@ _ENCRYPTED, _SIZES_FOLLOW, _UTF_8 = 0x1, 0x8, 0x800
 _FAULTS = (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError, OSError, struct.error)
 
 
-def members(file: InputFile) -> Iterator[Member | InputError]:
+def members(content: io.BufferedReader) -> Iterator[Member | InputError]:
     """The files in order."""
-    with file.seekable() as stream:
+    with seekable(content) as stream:
         starts_with_member = stream.read(4) == _SIGNATURE
         try:
             archive = zipfile.ZipFile(stream)

@@ -1,0 +1,1 @@
+"""Compressed files and archives, as streams that say when they are damaged."""
