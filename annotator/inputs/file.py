@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -46,38 +46,49 @@ class InputFile:
     tei_header: Callable[[], bytes | None] = lambda: None
     position: int = 0
     n_records: int = 0
+    _n_chars: int = field(default=0, init=False)
+    _n_parts: int = field(default=0, init=False)
+
+    def __post_init__(self) -> None:
+        # Readers look ahead by up to a block.
+        self._max_chars = MAX_SKIPPED * self.options.max_record_chars + BLOCK
+        self._max_parts = self.options.max_record_parts
 
     @cached_property
     def content(self) -> io.BufferedReader:
         """The decompressed bytes."""
         return decompressed(self.stored, self.name)
 
-    def _encoded_text(self) -> tuple[io.BufferedReader, str]:
+    def _encoded_text(self) -> tuple[io.BufferedReader, str, str]:
         content, encoding = self.content, self.options.encoding
         # Without this, UTF-16 would pass for UTF-8 with a NUL after every letter.
         if not encoding.startswith(("utf-16", "utf-32")) and _UTF_16.match(content.peek(128)):
             raise InputError(
                 "bad_encoding", f"not {encoding} but UTF-16 or binary data; for UTF-16 use --encoding utf-16"
             )
-        return content, "utf-8-sig" if encoding == "utf-8" else encoding
+        if encoding == "utf-8":
+            return content, "utf-8-sig", "surrogateescape"
+        return content, encoding, "annotator.mark"
 
     def text(self) -> Iterator[str]:
         """The decoded content in blocks, without a byte order mark."""
-        content, encoding = self._encoded_text()
-        blocks = codecs.iterdecode(blocks_of(content), encoding, "annotator.mark")
+        content, encoding, errors = self._encoded_text()
+        blocks = codecs.iterdecode(blocks_of(content), encoding, errors)
         yield next(blocks, "").removeprefix("\ufeff")
-        yield from blocks
+        for block in blocks:
+            self.advance(len(block), 0)
+            yield block
 
     def lines(self) -> Iterator[str]:
         """The decoded lines with their ends. One past the record limit is cut there, to be rejected."""
-        content, encoding = self._encoded_text()
-        text = io.TextIOWrapper(content, encoding, "annotator.mark", newline="")
+        text = io.TextIOWrapper(*self._encoded_text(), newline="")
         limit = self.options.max_record_chars
         self.position = 1
         while line := text.readline(limit + 2):
+            length = len(line)
+            self.advance(length, 1)
             # Files joined by `cat` have byte order marks in the middle.
             yield line.removeprefix("\ufeff")
-            length = len(line)
             while length > limit and line and line[-1] not in "\r\n":
                 line = text.readline(BLOCK)
                 length += len(line)
@@ -85,17 +96,34 @@ class InputFile:
                     raise InputError("too_large", "the line has no end in sight; the rest is not read")
             self.position += 1
 
+    def advance(self, n_chars: int, n_parts: int) -> None:
+        """Count characters, and lines or other parts, towards the next record. Raise if it never comes."""
+        self._n_chars += n_chars
+        self._n_parts += n_parts
+        if self._n_chars > self._max_chars or self._n_parts > self._max_parts:
+            message = (
+                f"no record ends within {self._max_chars:,} characters or {self._max_parts:,} lines, "
+                "brackets or tags (see --max-document-chars); the rest is not read"
+            )
+            raise InputError("too_large", message)
+
     def check(self, raw: str) -> None:
         """Raise if a record, as the file spells it, is too long or holds bytes that could not be decoded."""
         if len(raw) > self.options.max_record_chars:
             raise self.too_large()
-        if bad := SURROGATE.search(raw):
+        if not raw.isascii() and (bad := SURROGATE.search(raw)):
             line = raw.count("\n", 0, bad.start()) + 1
             place = f" in line {line} of the record" if line > 1 else ""
             raise InputError(
                 "bad_encoding",
                 f"byte {storable(bad[0])}{place} is not valid {self.options.encoding}; {ENCODING_ADVICE}",
             )
+
+    def check_parts(self, raw: str, marks: str) -> None:
+        """Raise if a record has too many of the characters that begin a cell or a value."""
+        if len(raw) > self._max_parts and sum(map(raw.count, marks)) > self._max_parts:
+            message = f"over the limit of {self._max_parts:,} cells or values (see --max-document-chars)"
+            raise InputError("too_large", message)
 
     def too_large(self) -> InputError:
         """The fault of a document past the limit."""
@@ -110,6 +138,7 @@ class InputFile:
         doc_id: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         sentences: list[list[Span]] | None = None,
+        unsegmented: tuple[Span, ...] = (),
         was_annotated: bool = False,
     ) -> Item:
         """The file's next record as a document, or as a reject if a corpus can't hold it."""
@@ -117,6 +146,8 @@ class InputFile:
             if len(text) > self.options.max_document_chars:
                 raise self.too_large()
             as_json = fields.to_json(metadata or {})
+            if len(as_json) > self.options.max_record_chars:
+                raise self.too_large()
             for part, value in (("text", text), ("id", doc_id or ""), ("metadata", as_json)):
                 if half := SURROGATE.search(value):
                     message = f"the {part} holds U+{ord(half[0]):X}, half of a surrogate pair"
@@ -124,7 +155,8 @@ class InputFile:
         except InputError as fault:
             return self.reject(position, fault, doc_id=doc_id)
         self.n_records += 1
-        document = Document(doc_id or f"{self.name}#{self.n_records}", text, sentences)
+        self._n_chars = self._n_parts = 0
+        document = Document(doc_id or f"{self.name}#{self.n_records}", text, sentences, unsegmented)
         return Record(document, self.name, position, as_json, was_annotated)
 
     def record_from_fields(self, position: int, row: object) -> Item:
@@ -149,6 +181,7 @@ class InputFile:
     ) -> Reject:
         """A reject for `n_records` records. They keep their numbers, so mending them moves no id."""
         self.n_records += n_records
+        self._n_chars = self._n_parts = 0
         return Reject(
             self.name, position, fault.reason, storable(str(fault)[:1000]), doc_id and storable(doc_id)
         )

@@ -6,6 +6,8 @@ from pydantic import Field, field_validator
 
 from annotator.settings import Settings
 
+MIN_RECORD_PARTS = 5_000_000
+
 
 class ReadOptions(Settings):
     """Settings that decide which documents a file gives."""
@@ -28,6 +30,11 @@ class ReadOptions(Settings):
     def max_record_chars(self) -> int:
         """The limit on a record as it is written in the file, with room for escapes and metadata."""
         return 2 * self.max_document_chars + 100_000
+
+    @property
+    def max_record_parts(self) -> int:
+        """The limit on a record's lines, cells, values or tags, which cost far more than characters."""
+        return max(self.max_document_chars // 10, MIN_RECORD_PARTS)
 
     @field_validator("encoding")
     @classmethod

@@ -23,6 +23,7 @@ from annotator.unpacking.member import Member
 from annotator.unpacking.streams import blocks_of, limited, spool, stream_of, suffixes
 
 MAX_ARCHIVE_DEPTH = 3
+MAX_MALFORMED_IN_A_ROW = 100_000
 
 # A file with only these rejects had no documents to lose.
 _HARMLESS = ("unknown_format", "not_a_document", "not_a_file", "empty")
@@ -86,7 +87,7 @@ def _items(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Item]:
             format_ = format_of(file.name, file.options)
             if format_ is None:
                 raise InputError("unknown_format", UNKNOWN_FORMAT)
-            yield from format_.read(file)
+            yield from _until_hopeless(format_.read(file))
         elif reopen:
             yield from _archive(file, reopen, depth)
         elif depth < MAX_ARCHIVE_DEPTH:
@@ -102,6 +103,16 @@ def _items(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Item]:
     except UnicodeError as error:  # A codec that refuses the whole stream, as utf-16 does without its mark.
         message = f"not {file.options.encoding}: {error}; see --encoding (utf-16-le, utf-16-be, utf-8)"
         yield file.reject(file.position, InputError("bad_encoding", message))
+
+
+def _until_hopeless(items: Iterator[Item]) -> Iterator[Item]:
+    """Gives up a file that has stopped being in its format, which would make a reject of every line."""
+    n_malformed = 0
+    for item in items:
+        yield item
+        n_malformed = n_malformed + 1 if isinstance(item, Reject) and item.reason.startswith("bad_") else 0
+        if n_malformed == MAX_MALFORMED_IN_A_ROW:
+            raise InputError("too_large", f"{n_malformed:,} malformed records in a row; the rest is not read")
 
 
 def _members(file: InputFile) -> Iterator[Member | InputError]:

@@ -11,8 +11,11 @@ class Document:
 
     `sentences`, when given, is a segmentation to keep: for each sentence, the code-point spans of its
     segments, in text order. Paragraphs are still read from the text's blank lines.
+    `unsegmented` holds the spans of other sentences to keep, whose segments the model finds. The model
+    also cuts any text outside both.
     """
 
     id: str
     text: str
     sentences: list[list[Span]] | None = None
+    unsegmented: tuple[Span, ...] = ()

@@ -73,6 +73,7 @@ class Lexicon:
 
         part = np.searchsorted(part_starts, start, "right") - 1
         is_segmented = np.array([item.sentences is not None for item in parts])[part]
+        is_kept = is_segmented | np.array([item.is_sentence for item in parts])[part]
         pieces = Pieces(
             part=part,
             start=(start + shifts[part]).astype(np.int32),
@@ -81,7 +82,7 @@ class Lexicon:
             gap=gap,
             space_after=space_after,
             given_segment=np.where(is_segmented, _begins(start, segments), FREE).astype(np.int8),
-            given_sentence=np.where(is_segmented, _first_from(start, sentence_starts), FREE).astype(np.int8),
+            given_sentence=np.where(is_kept, _first_from(start, sentence_starts), FREE).astype(np.int8),
         )
         firsts = np.flatnonzero(pieces.starts_part)
         for first, last in zip(firsts.tolist(), np.append(firsts[1:], len(start)).tolist(), strict=False):

@@ -6,6 +6,7 @@ Where a document is cut depends on that document alone, so its annotation does n
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from heapq import merge
 
 from annotator.text.characters import GAP, VISIBLE, Gap, gap_kind
 from annotator.text.document import Document, Span
@@ -24,6 +25,7 @@ class Part:
     start: int
     end: int
     sentences: list[list[Span]] | None
+    is_sentence: bool = False
 
     @property
     def text(self) -> str:
@@ -35,7 +37,7 @@ def blocks(documents: Iterable[Document], n_characters: int) -> Iterator[list[Pa
     block: list[Part] = []
     size = 0
     for document in documents:
-        for part in _free_parts(document) if document.sentences is None else _segmented_parts(document):
+        for part in _parts(document):
             block.append(part)
             size += part.end - part.start
             if size >= n_characters:
@@ -45,12 +47,12 @@ def blocks(documents: Iterable[Document], n_characters: int) -> Iterator[list[Pa
         yield block
 
 
-def _free_parts(document: Document) -> Iterator[Part]:
-    text, start = document.text, 0
-    while first := VISIBLE.search(text, start):
+def _free_parts(document: Document, start: int, stop: int, *, is_sentence: bool = False) -> Iterator[Part]:
+    text = document.text
+    while first := VISIBLE.search(text, start, stop):
         limit = first.start() + PART_CHARACTERS
-        end = len(text) if len(text) <= limit else _best_cut(text, limit - PART_CHARACTERS // 2, limit)
-        yield Part(document, start, end, None)
+        end = stop if stop <= limit else _best_cut(text, limit - PART_CHARACTERS // 2, limit)
+        yield Part(document, start, end, None, is_sentence)
         start = end
 
 
@@ -65,14 +67,27 @@ def _best_cut(text: str, low: int, high: int) -> int:
     return sentence_end.end() if sentence_end else last_gap
 
 
-def _segmented_parts(document: Document) -> Iterator[Part]:
-    start = 0
+def _parts(document: Document) -> Iterator[Part]:
+    text, start, end = document.text, 0, 0
+    given = [(segments[0][0], segments[-1][1], segments) for segments in document.sentences or [] if segments]
     sentences: list[list[Span]] = []
-    for sentence in filter(None, document.sentences or []):
-        if sentences and sentence[-1][1] - start > PART_CHARACTERS:
-            end = sentences[-1][-1][1]
+    for first, last, segments in merge(given, ((*span, []) for span in document.unsegmented)):
+        has_free_text = VISIBLE.search(text, end, first)
+        if sentences and (has_free_text or not segments or last - start > PART_CHARACTERS):
             yield Part(document, start, end, sentences)
             start, sentences = end, []
-        sentences.append(sentence)
-    if VISIBLE.search(document.text, start):
-        yield Part(document, start, len(document.text), sentences)
+        if has_free_text:
+            stop = start + len(text[start:first].rstrip())
+            yield from _free_parts(document, start, stop)
+            start = stop
+        if segments:
+            sentences.append(segments)
+        else:
+            yield from _free_parts(document, start, last, is_sentence=True)
+            start = last
+        end = last
+    if sentences:
+        stop = end if VISIBLE.search(text, end) else len(text)
+        yield Part(document, start, stop, sentences)
+        start = stop
+    yield from _free_parts(document, start, len(text))

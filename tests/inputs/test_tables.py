@@ -1,3 +1,4 @@
+import csv
 import datetime
 from decimal import Decimal
 
@@ -38,6 +39,34 @@ def test_unquoted_tsv_keeps_its_quotation_marks(tmp_path):
     texts = ['"Lalka" to powieść.', '"Bez końca', "Zwykły.", "x" * 200_000]
     content = "id\ttext\n" + "".join(f"{number}\t{text}\n" for number, text in enumerate(texts))
     assert outline(items(tmp_path / "a.tsv", content)) == texts
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Nie wiem.', "Pada deszcz.", 'Wrócę jutro."', "Koniec."],
+        ['"Nie wiem.', 'Wrócę."', '"Znów', "i", 'znów"'],
+        ['"Nie wiem."', 'Czytam "Lalkę" od rana.'],
+    ],
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\n\n"])
+def test_a_quotation_in_tsv_merges_no_rows(tmp_path, texts, end):
+    content = "id\ttext" + end + "".join(f"{number}\t{text}{end}" for number, text in enumerate(texts))
+    assert outline(items(tmp_path / "a.tsv", content)) == texts
+
+
+@pytest.mark.parametrize(
+    "text", ["Raz.\n\tDwa.", "Lista:\n1)\traz\n2)\tdwa", 'Ta "tabela":\n7\tsiedem', '"A"']
+)
+def test_tsv_from_a_spreadsheet_keeps_cells_of_several_lines(tmp_path, text):
+    with (tmp_path / "a.tsv").open("w", newline="") as file:
+        csv.writer(file, "excel-tab").writerows([("id", "text"), (1, text), (2, "Koniec.")])
+    assert outline(items(tmp_path / "a.tsv")) == [text, "Koniec."]
+
+
+def test_rows_that_each_leave_a_quote_open_are_read_once(tmp_path):
+    found = items(tmp_path / "a.csv", "id,text\n" + 'a","b\n' * 20_000)
+    assert outline(found) == [("bad_row", line) for line in range(2, 20_002)]
 
 
 def test_repeated_and_nameless_columns_are_kept(tmp_path):

@@ -1,3 +1,5 @@
+from itertools import chain
+
 import pytest
 from inputs_support import documents, items, outline, tar_of, tei, tei_header, write, zip_of
 
@@ -15,10 +17,68 @@ from inputs_support import documents, items, outline, tar_of, tei, tei_header, w
         ("<p>Do<gap><desc>plama</desc></gap>domu</p>", "Do domu"),
         ("<s><w join='right'>Tak</w>\n<pc>.</pc></s><s><w>Nie</w></s>", "Tak. Nie"),
         ("", ""),
+        ("<p>Szła do<pb n='2'/>domu<cb/>i<milestone unit='x'/>już</p>", "Szła do domu i już"),
+        (
+            "<p>rozpa-<lb break='no'/>truje, rozpa\xad\n<pb break='no'/> <lb/>truje</p>",
+            "rozpatruje, rozpatruje",
+        ),
+        ("<p>w War<pc force='weak'>-</pc><lb break='no'/>szawie</p>", "w Warszawie"),
+        (
+            "<p>biało-<lb break='no'/>-czerwony Bielsko-<lb break='no'/>Biała</p>",
+            "biało-czerwony Bielsko-Biała",
+        ),
+        ("<p>20-<lb break='no'/>letni e<pc force='strong'>-</pc><lb break='no'/>mail</p>", "20-letni e-mail"),
+        ("<p>a -<lb/>b</p>", "a -\nb"),
     ],
 )
 def test_markup_becomes_paragraphs(tmp_path, body, text):
     assert outline(items(tmp_path / "a.xml", tei(body))) == [text]
+
+
+@pytest.mark.parametrize(
+    ("body", "text", "sentences"),
+    [
+        ("<s><w>Kot</w><w>śpi</w><pc>.</pc></s><s><w>Pies</w></s>", "Kot śpi. Pies", "Kot|śpi|. / Pies"),
+        ("<s><w>Był</w><w>em</w> <name><w>tu</w></name></s>", "Byłem tu", "Był|em|tu"),
+        ("<s><w join='right'>Był</w><w>em</w><w>tu</w></s>", "Byłem tu", "Był|em|tu"),
+        ("<s><w><w>Był</w><w>em</w></w>\n<w> tu </w><w/></s>", "Byłem tu", "Byłem|tu"),
+        ("<s><w>w</w><w>War<lb/>szawie</w></s>", "w Warszawie", "w|Warszawie"),
+        ("<s><w>War</w><pc force='weak'>-</pc><lb break='no'/><w>szawie</w></s>", "Warszawie", "Warszawie"),
+        ("<s><w>War</w><pc>-</pc>\n<lb break='no'/><w>szawie</w></s>", "Warszawie", "Warszawie"),
+        ("<p><w>Tak</w><pc>.</pc><w>Nie</w></p><p><w>A</w></p>", "Tak. Nie\n\nA", "Tak|. / Nie / A"),
+        ("<p><s><w>A</w><note><s><w>C</w></s></note><w>B</w></s></p>", "A B\n\nC", "A|B / C"),
+    ],
+)
+def test_given_segments_and_sentences_are_kept(tmp_path, body, text, sentences):
+    [record] = items(tmp_path / "a.xml", tei(body))
+    assert record.document.text == text
+    forms = ("|".join(text[start:end] for start, end in spans) for spans in record.document.sentences)
+    assert " / ".join(forms) == sentences
+
+
+def test_the_model_cuts_only_what_the_markup_does_not(tmp_path, fast):
+    body = (
+        "<head>Kot śpi, pies też.</head><p><s><w>Nie</w> <w>wierzę</w></s> <s><w>naprawdę</w></s>"
+        "<s>Tak. To <w>on</w>, Jan.</s><s>i już</s></p><p>Pada deszcz. Wrócę jutro.</p>"
+    )
+    [record] = items(tmp_path / "a.xml", tei(body))
+    sentences = {}
+    for row in chain.from_iterable(batch.to_pylist() for batch in fast.stream([record.document])):
+        sentences.setdefault((row["paragraph"], row["sentence"]), []).append(row["token"])
+    assert {place: "|".join(tokens) for place, tokens in sentences.items()} == {
+        (1, 1): "Kot|śpi|,|pies|też|.",
+        (2, 2): "Nie|wierzę",
+        (2, 3): "naprawdę",
+        (2, 4): "Tak|.|To|on|,|Jan|.",
+        (2, 5): "i|już",
+        (3, 6): "Pada|deszcz|.",
+        (3, 7): "Wrócę|jutro|.",
+    }
+
+
+def test_a_record_says_whether_its_words_were_annotated(tmp_path):
+    content = "<teiCorpus>" + tei("<w>kota</w>") + tei("<w lemma='kot'>kota</w>") + "</teiCorpus>"
+    assert [record.was_annotated for record in items(tmp_path / "a.xml", content)] == [False, True]
 
 
 def test_the_header_becomes_fields(tmp_path):

@@ -17,7 +17,7 @@ from annotator.treebanks.sentence import Sentence
 # A file that marks no documents is cut into ones of this size, so that a large one spans many shards.
 UNMARKED_DOCUMENT_CHARS = 1_000_000
 
-_MAX_SENTENCE_CHARS = 10_000_000
+_MAX_SENTENCE_CHARS, _MAX_SENTENCE_LINES = 10_000_000, 500_000
 _SENTENCE_COMMENT = re.compile(r"sent_id|text|newpar( id)?")
 _META_PREFIX = re.compile(r"meta::|meta\.|newdoc ")
 _LAYERS = ("lemma", "tag", "upos", "feats", "head", "ud_head", "ud_relation", "spine", "ne")
@@ -107,7 +107,7 @@ def _blocks(file: InputFile) -> Iterator[tuple[int, list[str]]]:
         position = position if lines else file.position
         lines.append(line)
         length += len(line)
-        if length > _MAX_SENTENCE_CHARS:
+        if length > _MAX_SENTENCE_CHARS or len(lines) > _MAX_SENTENCE_LINES:
             raise InputError("too_large", "no blank line ends this sentence; the rest is not read")
     if lines:
         yield position, lines

@@ -7,12 +7,14 @@ from typing import Any
 
 from annotator.errors import InputError
 from annotator.inputs import fields
-from annotator.inputs.file import MAX_SKIPPED, InputFile
+from annotator.inputs.file import InputFile
 from annotator.inputs.records import Item
 
 _GAP = re.compile(r"[\s,\ufeff]*")
 _NOT_AN_OBJECT = re.compile(r'(?:"(?:[^"\\\n]++|\\.)*+"|[^{\]]){1,10000}')
 _MARK = re.compile(r'\\[^\n]|["{}]|\n[ \t]*+\{?')
+
+_BEGINS_A_VALUE = "[{,"
 
 # Enough to see a mark whole, or to tell a syntax error from a value that the buffer's end cuts.
 _LOOKAHEAD = 256
@@ -68,12 +70,13 @@ def read(file: InputFile) -> Iterator[Item]:
         if character in "[]":
             n_open_arrays += 1 if character == "[" else -1
             cursor.take(cursor.at + 1)
+            file.advance(0, 2)  # Each costs twice as much as a line.
         elif character != "{":
             stray = _NOT_AN_OBJECT.match(cursor.text, cursor.at)
             assert stray
             message = f"expected an object with named fields, found {cursor.take(stray.end())[:40]!r}"
             yield file.reject(position, InputError("bad_json", message))
-        elif (decoded := _decode(cursor, file.options.max_record_chars)) is None:
+        elif (decoded := _decode(cursor, file)) is None:
             yield _damaged(cursor, file)
         else:
             row, raw = decoded
@@ -97,6 +100,7 @@ def parse(file: InputFile, position: int, raw: str) -> Item:
     """The record that the JSON text `raw` holds."""
     try:
         file.check(raw)
+        file.check_parts(raw, _BEGINS_A_VALUE)
         return file.record_from_fields(position, json.loads(raw))
     except InputError as fault:
         return file.reject(position, fault)
@@ -109,8 +113,9 @@ def parse(file: InputFile, position: int, raw: str) -> Item:
     return file.reject(position, InputError("bad_json", f"not valid JSON: {detail}"))
 
 
-def _decode(cursor: _Cursor, limit: int) -> tuple[dict[str, Any], str] | None:
-    """The object ahead and its text; None if it is damaged or too long."""
+def _decode(cursor: _Cursor, file: InputFile) -> tuple[dict[str, Any], str] | None:
+    """The object ahead and its text; None if it is damaged or may be too large."""
+    limit = file.options.max_record_chars
     while True:
         try:
             row, end = json.JSONDecoder().raw_decode(cursor.text, cursor.at)
@@ -120,6 +125,10 @@ def _decode(cursor: _Cursor, limit: int) -> tuple[dict[str, Any], str] | None:
             if cursor.ended or ahead > limit or not may_go_on:
                 return None
             cursor.fill(min(2 * ahead, limit + 1))
+            try:
+                file.check_parts(cursor.text, _BEGINS_A_VALUE)
+            except InputError:
+                return None
         except (ValueError, RecursionError):
             return None
         else:
@@ -136,6 +145,7 @@ def _damaged(cursor: _Cursor, file: InputFile) -> Item:
         end = len(cursor.text) - (0 if cursor.ended else _LOOKAHEAD)
         is_over = cursor.ended
         for mark in _MARK.finditer(cursor.text, cursor.at):
+            file.advance(0, 1)
             if mark.start() >= end:
                 break
             end = max(end, mark.end())
@@ -153,8 +163,6 @@ def _damaged(cursor: _Cursor, file: InputFile) -> Item:
                     break
         parts.append(cursor.take(end))
         length += len(parts[-1])
-        if length > MAX_SKIPPED * limit:
-            raise InputError("too_large", "the object has no end in sight; the rest is not read")
         if length > limit:
             parts.clear()
     if length > limit:

@@ -4,15 +4,20 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 
 from annotator.errors import InputError
 from annotator.inputs import fields
 from annotator.inputs.file import InputFile
+from annotator.inputs.formats import quoting
 from annotator.inputs.records import Item
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _MAX_TITLE_ROWS = 20
+_MAX_HEADER_CHARS = 5_000_000
+# What an empty row adds to the count of lines. A spreadsheet's million of them must stay within the limit.
+_EMPTY_ROW_PARTS = 2
 _EXCEL_HINT = re.compile(r"sep=.\s*", re.IGNORECASE)
 
 
@@ -22,13 +27,18 @@ def read(file: InputFile) -> Iterator[Item]:
     lines = file.lines()
     titles: list[tuple[int, str]] = []
     for line in lines:
+        if not line.strip(_SEPARATORS + ' "\r\n'):
+            continue
+        if len(line) > _MAX_HEADER_CHARS:
+            raise InputError("too_large", f"a header of over {_MAX_HEADER_CHARS:,} characters")
+        if _EXCEL_HINT.fullmatch(line):
+            continue
         header = _header(line, file)
         # A title is narrower than the header. Without that rule, a cell that says "text" would make one.
         if header and all(_width(title, header[1]) < _width(line, header[1]) for _, title in titles):
             break
         header = None
-        if line.strip(_SEPARATORS + ' "\r\n') and not _EXCEL_HINT.fullmatch(line):
-            titles.append((file.position, line[:10_000]))
+        titles.append((file.position, line[:10_000]))
         if len(titles) > _MAX_TITLE_ROWS:
             break
     else:
@@ -45,7 +55,7 @@ def read(file: InputFile) -> Iterator[Item]:
     for position, title in titles:
         fault = InputError("bad_row", f"a row above the header: {title.strip()[:40]!r}")
         yield file.reject(position, fault, n_records=0)
-    yield from _Rows(file, lines, *header).items()
+    yield from _Rows(file, lines, line, *header).items()
 
 
 def _width(line: str, separator: str) -> int:
@@ -71,75 +81,121 @@ class _Rows:
     """Parses the rows under a header, so that a stray quote costs one row and not all that follow."""
 
     def __init__(
-        self, file: InputFile, lines: Iterator[str], names: list[str], separator: str, is_padded: bool
+        self,
+        file: InputFile,
+        lines: Iterator[str],
+        header_line: str,
+        names: list[str],
+        separator: str,
+        is_padded: bool,
     ) -> None:
-        self._file, self._lines, self._header = file, lines, names
+        self._file, self._header = file, names
+        self._max_chars, self._max_parts = file.options.max_record_chars, file.options.max_record_parts
         self._separator, self._is_padded = separator, is_padded
         self._names: list[str] = []
+        seen: set[str] = set()
         for number, name in enumerate(names, 1):
-            self._names.append(name if name and name not in names[: number - 1] else f"{name}_{number}")
-        self._again: deque[tuple[int, str]] = deque()
-        self._used: list[tuple[int, str]] = []
+            self._names.append(name if name and name not in seen else f"{name}_{number}")
+            seen.add(name)
+        self._n_required = max(number for number, name in enumerate(names, 1) if name)
+        # The row being read, its first line's number, and the lines to read again after a stray quote.
+        self._used: list[str] = []
+        self._position = file.position + 1
+        self._again: deque[str] = deque()
+        self._lines = lines
+        self._is_quoted: bool | None = True
+        if separator in ("\t", _NO_SEPARATOR):
+            sample, self._lines = quoting.look_ahead(lines)
+            self._is_quoted = quoting.is_quoted(header_line, sample, separator)
 
     def items(self) -> Iterator[Item]:
-        while True:
-            self._used = []
-            try:
-                cells = self._parse(self._feed())
-            except csv.Error as error:
-                yield self._misquoted(str(error))
-                continue
-            except InputError:
-                # Damage is reported where the unfinished row began.
-                self._file.position = self._used[0][0] if self._used else self._file.position
-                raise
-            if not self._used:
-                return
-            if any(map(str.strip, cells)) and cells != self._header:
-                yield self._item(cells)
+        try:
+            while (line := self._next_line()) is not None:
+                self._used = [line]
+                if (line.strip() or len(line) > self._max_chars) and (item := self._row()):
+                    yield item
+                self._position += len(self._used)
+        except InputError:
+            # Damage is reported where the unfinished row began.
+            self._file.position = self._position
+            raise
+
+    def _next_line(self) -> str | None:
+        return self._again.popleft() if self._again else next(self._lines, None)
+
+    def _row(self) -> Item | None:
+        """What the row that begins with the line in `_used` gives, if it is not empty."""
+        try:
+            if len(self._used[0]) > self._max_chars:
+                raise self._file.too_large()
+            self._file.check_parts(self._used[0], self._separator)
+        except InputError as fault:
+            return self._item(fault)
+        try:
+            cells = self._cells()
+        except csv.Error as error:
+            return self._misquoted(str(error))
+        if any(map(str.strip, cells)) and cells != self._header:
+            return self._item(cells)
+        self._file.advance(0, _EMPTY_ROW_PARTS + len(cells) // 64)
+        return None
+
+    def _cells(self) -> list[str]:
+        if self._is_quoted is False or ('"' not in self._used[0] and not self._is_padded):
+            return self._split(self._used[0])
+        cells = self._parse(self._feed())
+        # In TSV, one row may open a quotation and a later one close it.
+        if self._is_quoted is None and self._separator == "\t" and quoting.are_rows(self._used, self._header):
+            self._give_back()
+            return self._split(self._used[0])
+        return cells
+
+    def _split(self, line: str) -> list[str]:
+        return line.rstrip("\r\n").split(self._separator)
 
     def _parse(self, lines: Iterator[str], *, strict: bool = True) -> list[str]:
         rows = csv.reader(lines, delimiter=self._separator, skipinitialspace=self._is_padded, strict=strict)
         return next(rows, [])
 
     def _feed(self) -> Iterator[str]:
-        length = 0
-        while True:
-            if self._again:
-                self._used.append(self._again.popleft())
-            elif (line := next(self._lines, None)) is not None:
-                self._used.append((self._file.position, line))
-            else:
-                return
-            length += len(self._used[-1][1])
-            if length > self._file.options.max_record_chars:
+        """The row's lines. Those given back looked like rows, so only the last of them may run on."""
+        yield self._used[0]
+        length, n_cells = len(self._used[0]), 0
+        while not self._again and (line := self._next_line()) is not None:
+            self._used.append(line)
+            length += len(line)
+            n_cells += line.count(self._separator)
+            if length > self._max_chars or n_cells + len(self._used) > self._max_parts:
                 raise csv.Error("the row has no end")
-            yield self._used[-1][1]
+            yield line
+
+    def _give_back(self) -> None:
+        self._again.extendleft(reversed(self._used[1:]))
+        del self._used[1:]
 
     def _misquoted(self, detail: str) -> Item:
-        (_, first), *swallowed = self._used
-        literal = first.rstrip("\r\n").split(self._separator)
         # Lines that an open quote ran over are rows if they look like rows. Else they are the cell's text.
-        widths = [len(self._parse(iter([line]), strict=False)) for _, line in swallowed if line.strip()]
-        if widths and all(width == len(self._names) for width in widths[:-1] or widths):
-            self._again.extendleft(reversed(swallowed))
-            del self._used[1:]
+        swallowed = islice(filter(str.strip, islice(self._used, 1, None)), 1000)
+        widths = [len(self._parse(iter([line[:1_000_000]]), strict=False)) for line in swallowed]
+        widths = widths[:-1] or widths
+        if 2 * widths.count(len(self._names)) > len(widths):
+            self._give_back()
         # Most TSV is written with no quoting at all, and a text may well start with a quotation.
+        literal = self._split(self._used[0])
         if self._separator == "\t" and len(self._used) == 1 and len(literal) == len(self._names):
             return self._item(literal)
         return self._item(InputError("bad_row", f"a quote is out of place or never closed ({detail})"))
 
     def _item(self, cells: list[str] | InputError) -> Item:
-        (position, _), (last, _) = self._used[0], self._used[-1]
-        raw, width = "".join(line for _, line in self._used), len(self._names)
+        position, width = self._position, len(self._names)
         try:
-            self._file.check(raw)
+            self._file.check("".join(self._used))
             if isinstance(cells, InputError):
                 raise cells
-            if any(map(str.strip, cells[width:])) or any(self._header[len(cells) :]):
+            if any(map(str.strip, cells[width:])) or len(cells) < self._n_required:
                 raise InputError("bad_row", f"the row has {len(cells)} cells and the header {width}")
         except InputError as fault:
-            span = f"; lines {position} to {last}" if last > position else ""
+            span = f"; lines {position} to {position + len(self._used) - 1}" * (len(self._used) > 1)
             return self._file.reject(position, InputError(fault.reason, f"{fault}{span}"))
         columns = zip(self._names, self._header, cells, strict=False)
         row = {name: cell for name, given, cell in columns if given or cell}

@@ -17,6 +17,8 @@ from annotator.unpacking.streams import blocks_of
 _DOCUMENT_START = re.compile(rb"<TEI[\s>]")
 _DECLARES_ENCODING = re.compile(rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|\s*<\?xml[^>]*encoding")
 _MAX_KEPT_BYTES = 1 << 25
+# The parser holds a tag or a comment until it ends, and only then applies its own limit of 10 MB.
+_MAX_HELD_BYTES = 1 << 24
 
 
 class _Parser:
@@ -28,13 +30,18 @@ class _Parser:
         self._file, self._prolog = file, prolog
         self._lines_left_out = file.position - 1 - prolog.count(b"\n")
         self._parser = etree.XMLParser(target=self.events, **SAFE)
+        self._n_held = 0
 
     def feed(self, piece: bytes) -> list[Item]:
         """The items that `piece` completes. An empty piece ends the file."""
         try:
             if piece:
+                n_events = self.events.count
                 self._parser.feed(self._prolog + piece)
                 self._prolog = b""
+                self._n_held = self._n_held + len(piece) if self.events.count == n_events else 0
+                if self._n_held > _MAX_HELD_BYTES:
+                    raise etree.XMLSyntaxError("a tag, a comment or an entity has no end", 0, 0, 0)
             else:
                 self._parser.close()
             # An entity that an unread DTD may define is only logged, and would leave a hole in the text.
@@ -62,6 +69,7 @@ def read(file: InputFile) -> Iterator[Item]:
     again: deque[bytes] = deque()
     n_doubtful_bytes = 0
     while (piece := again.popleft() if again else next(pieces, None)) is not None:
+        file.advance(len(piece), 0)
         is_start = bool(_DOCUMENT_START.match(piece))
         has_started |= is_start
         if not has_started and len(prolog) < _MAX_KEPT_BYTES:

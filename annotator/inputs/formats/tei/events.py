@@ -7,14 +7,15 @@ from typing import Any
 from lxml import etree
 
 from annotator.errors import InputError
-from annotator.inputs.file import ENCODING_ADVICE, MAX_SKIPPED, InputFile
-from annotator.inputs.formats.tei import header
+from annotator.inputs.file import ENCODING_ADVICE, InputFile
+from annotator.inputs.formats.tei import header, segments
 from annotator.inputs.formats.tei.paragraphs import Paragraphs
 from annotator.inputs.records import Item
 from annotator.treebanks.markup import SAFE, XML_ID
 
 _DOCUMENTS = ("TEI", "TEI.2")
-_MAX_HEADER_NODES = 1_000_000
+_MAX_HEADER_NODES = 500_000
+_MAX_ATTRIBUTES = 200
 
 
 class Events:
@@ -23,6 +24,7 @@ class Events:
     def __init__(self, file: InputFile) -> None:
         self.file = file
         self.items: list[Item] = []
+        self.count = 0
         self.doc_id: str | None = None
         self.position = file.position
         self._open: list[str] = []
@@ -38,7 +40,10 @@ class Events:
         return bool(self._text_depth or self._header)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._count(2 + len(attributes) // 4)
         name = tag.rpartition("}")[2]
+        if len(attributes) > _MAX_ATTRIBUTES:
+            raise etree.XMLSyntaxError(f"<{name}> has over {_MAX_ATTRIBUTES} attributes", 0, 0, 0)
         if not self._open and name not in (*_DOCUMENTS, "teiCorpus"):
             reason = "not_a_document" if name == "teiHeader" else "bad_xml"
             raise InputError(reason, f"XML whose root is <{name}>, not <TEI> or <teiCorpus>")
@@ -48,10 +53,10 @@ class Events:
         if self._text_depth and self._paragraphs:
             self._paragraphs.start(name, attributes)
         elif self._header:
-            self._grow_header(1)
+            self._grow_header(1 + len(attributes))
             self._header.start(name, attributes)
         elif name in _DOCUMENTS:
-            if self._paragraphs and self._paragraphs.text() != "":  # TEI may nest, after the outer text.
+            if self._paragraphs and self._paragraphs.marked() != "":  # TEI may nest, after the outer text.
                 self._finish(self._paragraphs)
             self.doc_id, self.position = attributes.get(XML_ID), self.file.position
             self._metadata, self._paragraphs = None, Paragraphs(self.file.options.max_document_chars)
@@ -62,10 +67,9 @@ class Events:
             self._text_depth = len(self._open)
 
     def data(self, text: str) -> None:
+        self._count(1)
         if self._text_depth and self._paragraphs:
             self._paragraphs.data(text)
-            if self._paragraphs.length > MAX_SKIPPED * self.file.options.max_record_chars:
-                raise InputError("too_large", "the document has no end in sight; the rest is not read")
         elif self._header:
             self._grow_header(len(text) // 64)
             self._header.data(text)
@@ -87,14 +91,19 @@ class Events:
     def close(self) -> None:
         pass
 
+    def _count(self, n_parts: int) -> None:
+        self.count += 1
+        self.file.advance(0, n_parts)
+
     def _grow_header(self, size: int) -> None:
         self._header_size += size
         if self._header_size > _MAX_HEADER_NODES:
             raise InputError("too_large", "the header is too large")
 
     def _finish(self, paragraphs: Paragraphs) -> None:
-        file, text = self.file, paragraphs.text()
-        if text is None:
+        file, marked = self.file, paragraphs.marked()
+        text, sentences, unsegmented = segments.unmarked(marked or "")
+        if marked is None:
             self.items.append(file.reject(self.position, file.too_large(), doc_id=self.doc_id))
         elif not text and paragraphs.has_features:
             fault = InputError("not_a_document", "stand-off annotation with no text of its own")
@@ -105,7 +114,16 @@ class Events:
             except InputError as fault:
                 self.items.append(file.reject(self.position, fault, doc_id=self.doc_id))
             else:
-                self.items.append(file.record(self.position, text, doc_id=self.doc_id, metadata=metadata))
+                item = file.record(
+                    self.position,
+                    text,
+                    doc_id=self.doc_id,
+                    metadata=metadata,
+                    sentences=sentences or None,
+                    unsegmented=tuple(unsegmented),
+                    was_annotated=paragraphs.was_annotated,
+                )
+                self.items.append(item)
 
 
 def syntax_fault(error: etree.XMLSyntaxError) -> InputError:

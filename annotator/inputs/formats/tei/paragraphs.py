@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from annotator.inputs.formats.tei.segments import CLOSE, GLUE, OPEN, SENTENCE_END, SENTENCE_START
+
 # fmt: off
 _PARAGRAPHS = {
     "ab", "argument", "back", "body", "byline", "castItem", "cell", "closer", "dateline", "div", "docAuthor",
@@ -18,23 +20,35 @@ _NOT_TEXT = {"binaryObject", "del", "desc", "figDesc", "fs", "fw", "gap", "index
 # Of two readings in a `choice`, the one that a dictionary knows is kept.
 _UNEDITED = {"abbr", "orig", "sic"}
 
-# Marks that XML itself can't hold, so no text is mistaken for one.
-_BREAK, _LINE, _GLUE = "\0", "\1", "\2"
-_SPACE = re.compile(r"[ \t\r\n]+")
-_GLUED = re.compile(f" ?{_GLUE}[ {_GLUE}]*")
+_MILESTONES = ("lb", "pb", "cb", "gb", "milestone")
+_ANNOTATION = {"lemma", "pos", "msd", "ana"}
+
+# Marks that XML itself can't hold, so no text is mistaken for one. A word goes on after `_NO_BREAK`.
+# `_WEAK` stands around punctuation inside a word, and `_STRONG` after punctuation that ends one.
+_BREAK, _LINE, _NO_BREAK, _WEAK, _STRONG = "\0", "\1", "\2", "\3", "\4"
+_SPACE = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _LINES = re.compile(f" ?{_LINE}[ {_LINE}]*")
+_HYPHEN = "[-\xad\u2010\xac]"
+_WEAK_HYPHEN = re.compile(f"{_WEAK} ?{_HYPHEN} ?{_WEAK} ?[{_LINE}{_NO_BREAK}]")
+# The parts of a word may each be a `w`.
+_BETWEEN_PARTS = re.compile(f"{CLOSE} ?{_WEAK}([^{_WEAK}{OPEN}{CLOSE}]*){_WEAK} ?{OPEN}")
+_TAGGED_HYPHEN = re.compile(f"({CLOSE}?) ?{OPEN}({_HYPHEN}){CLOSE}(?= ?{_NO_BREAK})")
+_BROKEN_WORD = re.compile(
+    f"({_HYPHEN}?) ?({CLOSE}?){GLUE}? ?{_NO_BREAK}[ {_LINE}{_NO_BREAK}{GLUE}]*({OPEN}?)"
+)
 
 
 class Paragraphs:
     """Gathers one document's text from parser events. A note follows the paragraph that it interrupts."""
 
     def __init__(self, max_chars: int) -> None:
-        self.has_features = False
-        self._max_chars, self.length = max_chars, 0
+        self.has_features = self.was_annotated = False
+        self._max_chars, self._length, self._n_visible = max_chars, 0, 0
         self._parts: list[str] = []
         self._notes: list[str] = []
         self._open: list[tuple[str, str]] = []
         self._n_skipped = self._n_notes = 0
+        self._in_segment = False
 
     def start(self, name: str, attributes: Mapping[str, str]) -> None:
         """An element opens."""
@@ -46,53 +60,97 @@ class Paragraphs:
             return
         self._n_notes += name == "note"
         before = after = ""
-        if name in _PARAGRAPHS or name == "note":
+        if name in ("w", "pc"):
+            before, after = self._segment(name, attributes)
+        elif name in _PARAGRAPHS or name == "note":
             before = after = _BREAK
         elif name == "l":
             before = after = _LINE
-        elif name in ("lb", "pb", "cb"):
-            before = _GLUE if attributes.get("break") == "no" else _LINE * (name == "lb")
-        elif name in ("w", "pc"):
-            before = _GLUE * (attributes.get("join") in ("left", "both"))
-            after = _GLUE * (attributes.get("join") in ("right", "both"))
-        elif name in ("s", "stage", "pause", "space"):
+        elif name in _MILESTONES:
+            goes_on = attributes.get("break", "no" if self._in_segment else "yes") == "no"
+            before = _NO_BREAK if goes_on else _LINE if name == "lb" else " "
+        elif name == "s":
+            before, after = " " + SENTENCE_START, SENTENCE_END + " "
+        elif name in ("stage", "pause", "space"):
             before = after = " "
         self._add(before)
         self._open.append((name, after))
 
     def data(self, text: str) -> None:
         """Characters arrive."""
-        if not self._n_skipped and not self._is_in_choice():
-            self._add(text if self._is_too_long() else _SPACE.sub(" ", text))
+        if not self._n_skipped and not self._is_in_choice() and not self._is_too_long():
+            self._n_visible += sum(map(len, text.split()))
+            self._add(" " if text.isspace() and text.isascii() else _SPACE.sub(" ", text))
 
     def end(self, name: str) -> None:
         """An element closes."""
         if self._n_skipped:
             self._n_skipped -= 1
             return
-        self._add(self._open.pop()[1])
+        after = self._open.pop()[1]
+        self._add(after)
+        self._in_segment &= CLOSE not in after
         self._n_notes -= name == "note"
 
-    def text(self) -> str | None:
-        """The paragraphs with blank lines between them, or None if they are far past the limit."""
+    def marked(self) -> str | None:
+        """The paragraphs with blank lines between them, and the marks of `segments`. None if too long."""
         if self._is_too_long():
             return None
-        marked = _SPACE.sub(" ", "".join(self._parts + self._notes))
-        paragraphs = _LINES.sub("\n", _GLUED.sub("", marked)).split(_BREAK)
-        return "\n\n".join(filter(None, (paragraph.strip(" \n") for paragraph in paragraphs)))
+        paragraphs = map(_tidied, "".join(self._parts + self._notes).split(_BREAK))
+        return "\n\n".join(filter(None, paragraphs))
+
+    def _segment(self, name: str, attributes: Mapping[str, str]) -> tuple[str, str]:
+        """The marks around a `w` or a `pc`. Of nested ones, the outermost is the segment."""
+        self.was_annotated = self.was_annotated or not _ANNOTATION.isdisjoint(attributes)
+        if name == "pc" and attributes.get("force") == "weak":
+            return _WEAK, _WEAK
+        if self._in_segment:
+            return "", ""
+        self._in_segment, join = True, attributes.get("join")
+        is_strong = attributes.get("force") == "strong"
+        return GLUE * (join in ("left", "both")) + OPEN, CLOSE + GLUE * (
+            join in ("right", "both")
+        ) + _STRONG * is_strong
 
     def _is_in_choice(self) -> bool:
         return bool(self._open) and self._open[-1][0] == "choice"
 
     def _is_too_long(self) -> bool:
-        # The count includes marks and spaces that will go, so the exact check is left to the record.
-        return self.length > 2 * self._max_chars + 1000
+        # Spaces, marks and some hyphens will go, so the exact check is left to the record.
+        return self._n_visible > 1.1 * self._max_chars + 1000 or self._length > 2 * self._max_chars + 100_000
 
     def _add(self, text: str) -> None:
-        self.length += len(text)
-        if not text or self._is_too_long():
+        if not text:
             return
+        self._length += len(text)
         (self._notes if self._n_notes else self._parts).append(text)
         if text == _BREAK and not self._n_notes:
             self._parts += self._notes
             self._notes.clear()
+
+
+def _tidied(paragraph: str) -> str:
+    paragraph = _SPACE.sub(" ", paragraph)
+    if _WEAK in paragraph:
+        paragraph = _WEAK_HYPHEN.sub(_NO_BREAK, paragraph)
+        paragraph = _BETWEEN_PARTS.sub(r"\1", paragraph).replace(_WEAK, "")
+    if _NO_BREAK in paragraph:
+        paragraph = _BROKEN_WORD.sub(_joined, _TAGGED_HYPHEN.sub(r"\2\1", paragraph))
+    paragraph = paragraph.replace(_STRONG, "")
+    return (_LINES.sub("\n", paragraph) if _LINE in paragraph else paragraph).strip(" \n")
+
+
+def _joined(match: re.Match[str]) -> str:
+    """A hyphen at the break is the printer's, unless it stands as in `Bielsko-Biała` or `20-letni`."""
+    hyphen, close, open_ = match.groups()
+    before, after = (
+        match.string[match.start() - 1 : match.start()],
+        match.string[match.end() : match.end() + 1],
+    )
+    is_kept = (
+        hyphen in "-\u2010"
+        and after != hyphen
+        and (not (before + after).isalpha() or (before.islower() and after.isupper()))
+    )
+    is_one_word = close and open_ and (hyphen or (before + after).isalnum())
+    return hyphen * is_kept + ("" if is_one_word else close + GLUE * bool(close and open_) + open_)

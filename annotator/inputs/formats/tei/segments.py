@@ -1,0 +1,99 @@
+"""The sentences and segments that TEI's `s`, `w` and `pc` give, and the spacing between them."""
+
+import re
+from dataclasses import dataclass, field
+
+from annotator.text.characters import VISIBLE
+from annotator.text.document import Span
+from annotator.treebanks.sentence import Token
+from annotator.treebanks.spacing import guess_spacing
+
+# Marks that XML itself can't hold: around a segment, around a sentence, and where `join` allows no space.
+OPEN, CLOSE, SENTENCE_START, SENTENCE_END, GLUE = "\x0e", "\x0f", "\x10", "\x11", "\x12"
+
+_MARK = re.compile(f"[{OPEN}-{GLUE}]")
+_SEGMENT = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
+_SENTENCE_EDGE = re.compile(f"({SENTENCE_START}|{SENTENCE_END}|\n\n)")
+_LOOSE_SPACE = re.compile(f"[ \n]*+{GLUE}[ \n{GLUE}]*|[ \n]{{2,}}")
+
+
+@dataclass
+class _Text:
+    """The text so far, and the white space that is due before any more."""
+
+    parts: list[str] = field(default_factory=list)
+    length: int = 0
+    gap: str = ""
+
+    def space(self, gap: str) -> None:
+        self.gap = max(self.gap, gap, key=["", " ", "\n", "\n\n"].index)
+
+    def add(self, text: str) -> Span:
+        start = self.length + len(self.gap) if self.length else 0
+        self.parts += self.gap * bool(self.length), text
+        self.length, self.gap = start + len(text), ""
+        return start, self.length
+
+
+def unmarked(marked: str) -> tuple[str, list[list[Span]], list[Span]]:
+    """The text, the segments of each sentence that is all `w` and `pc`, and the span of any other `s`.
+
+    With no `s`, a paragraph of `w` is cut into sentences after `.`, `!`, `?` or `…` before a capital.
+    """
+    if not _MARK.search(marked):
+        return marked, [], []
+    text, sentences, unsegmented, depth = _Text(), [], [], 0
+    for stretch in _SENTENCE_EDGE.split(marked):
+        if stretch in (SENTENCE_START, SENTENCE_END):
+            depth += 1 if stretch == SENTENCE_START else -1
+            continue
+        if stretch == "\n\n":
+            text.space(stretch)
+            continue
+        pieces = _SEGMENT.split(stretch)
+        _space_out(pieces)
+        if len(pieces) > 1 and not any(map(VISIBLE.search, pieces[::2])):
+            spans = [_add(text, piece) for piece in pieces][1::2]
+            kept = [(span, form) for span, form in zip(spans, pieces[1::2], strict=True) if span]
+            sentences += [[span for span, _ in kept]] if depth else _cut(kept)
+        elif (span := _add(text, "".join(pieces))) and depth:
+            unsegmented.append(span)
+    return "".join(text.parts), list(filter(None, sentences)), unsegmented
+
+
+def _space_out(pieces: list[str]) -> None:
+    """Gaps and segments in turn. Segments with no space anywhere between them get the usual spacing."""
+    inner = pieces[2:-1:2]
+    if inner and not any(" " in gap for gap in inner):
+        tokens = [Token(form.strip()) for form in pieces[1::2]]
+        guess_spacing(tokens)
+        pieces[2:-1:2] = [gap or " " * token.space_after for gap, token in zip(inner, tokens, strict=False)]
+
+
+def _add(text: _Text, piece: str) -> Span | None:
+    """Adds a piece without its marks. Returns its span, if there is anything to see in it."""
+    if not piece.isalpha():
+        piece = _LOOSE_SPACE.sub(_tightened, piece.replace(OPEN, "").replace(CLOSE, ""))
+    if piece[:1] in (" ", "\n"):
+        text.space(piece[0])
+    if not (core := piece.strip(" \n")):
+        return None
+    span = text.add(core)
+    if piece[-1] in " \n":
+        text.space(piece[-1])
+    return span if VISIBLE.search(core) else None
+
+
+def _tightened(gap: re.Match[str]) -> str:
+    return "" if GLUE in gap[0] else "\n" if "\n" in gap[0] else " "
+
+
+def _cut(segments: list[tuple[Span, str]]) -> list[list[Span]]:
+    sentences: list[list[Span]] = [[]]
+    previous = ""
+    for span, form in segments:
+        if previous in (".", "!", "?", "…", "...") and form[0].isupper():
+            sentences.append([])
+        sentences[-1].append(span)
+        previous = form
+    return sentences
