@@ -6,6 +6,7 @@ from importlib import import_module
 import click
 
 from annotator.errors import UserError
+from annotator.terminal import guard_output
 
 # Each is the function of that name in the module of that name in this package.
 COMMANDS = [
@@ -43,6 +44,7 @@ def cli() -> None:
 
 def main() -> None:
     """Run the command line. A user's mistake gets one line on standard error and no traceback."""
+    guard_output()
     try:
         sys.exit(cli(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -13,9 +13,9 @@ import click
 )
 def report(folder: str, output: str, by: str | None) -> None:
     """Write one HTML page for checking a corpus."""
-    from rich.console import Console
     from rich.progress import track
 
+    from annotator.console import ProgressConsole
     from annotator.corpus.reader import Corpus
     from annotator.text.dictionary import Dictionary
     from annotator.viewing import page
@@ -26,7 +26,7 @@ def report(folder: str, output: str, by: str | None) -> None:
     path = page.target(output, (".html", ".htm"))
     has_dictionary = corpus.plan.model and corpus.plan.model.dictionary
     survey = Survey(groups.choose(corpus.shards, by), Dictionary() if has_dictionary else None)
-    console = Console(stderr=True)
+    console = ProgressConsole()
     for shard in track(
         corpus.shards, "Reading", console=console, transient=True, disable=not console.is_terminal
     ):

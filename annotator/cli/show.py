@@ -24,6 +24,9 @@ def show(subject: str, doc: str | None, extent: str | None, output: str | None, 
 
     With - as TEXT, it is read from standard input.
     """
+    import sys
+
+    from annotator.terminal import unguarded
     from annotator.viewing import page, terminal
     from annotator.viewing import show as showing
     from annotator.viewing.sentence import sentences
@@ -45,7 +48,7 @@ def show(subject: str, doc: str | None, extent: str | None, output: str | None, 
         click.echo(f"Wrote {path}: {showing.write(shown, tokens, path)}{hint}.")
     else:
         for sentence in sentences(tokens):
-            click.echo("\n".join(terminal.lines(sentence)))
+            click.echo("\n".join(terminal.lines(sentence)), unguarded(sys.stdout))
 
 
 def _text(subject: str) -> str:

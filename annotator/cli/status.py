@@ -18,4 +18,6 @@ def status(folder: str, as_json: bool) -> None:
     from annotator.runtime.wording import status_lines
 
     found = status_of(Storage.at(folder))
-    click.echo(TypeAdapter(Status).dump_json(found, indent=2) if as_json else "\n".join(status_lines(found)))
+    click.echo(
+        TypeAdapter(Status).dump_json(found, indent=2).decode() if as_json else "\n".join(status_lines(found))
+    )

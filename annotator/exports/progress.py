@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
 from rich.progress import Progress as Bar
 
+from annotator.console import ProgressConsole
 from annotator.exports.job import Progress
 
 _LOG_SECONDS = 10
@@ -14,7 +14,7 @@ _LOG_SECONDS = 10
 
 @contextmanager
 def shown(unit: str = "segments") -> Iterator[Progress]:
-    console = Console(stderr=True)
+    console = ProgressConsole()
     logged = time.monotonic()
     with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
         tasks = {}
@@ -27,6 +27,6 @@ def shown(unit: str = "segments") -> Iterator[Progress]:
             is_due = time.monotonic() - logged >= _LOG_SECONDS or (stage == "Writing" and done == total)
             if is_due and not console.is_terminal:
                 logged = time.monotonic()
-                console.print(f"{stage}: {done:,} of {total:,} {unit}", highlight=False)
+                console.print(f"{stage}: {done:,} of {total:,} {unit}")
 
         yield update

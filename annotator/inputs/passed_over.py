@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from annotator.inputs.names import TEI_HEADER, is_hidden, is_tei_part
 from annotator.inputs.records import storable
+from annotator.terminal import as_plain_text
 
 
 class PassedOver:
@@ -34,4 +35,4 @@ class PassedOver:
         """Log one line for each kind."""
         for kind, count in self._counts.items():
             message = f"{place}: {kind} are not read: {count:,}, such as {self._examples[kind]}"
-            logging.getLogger("annotator.inputs").warning(storable(message))
+            logging.getLogger("annotator.inputs").warning(as_plain_text(storable(message)))

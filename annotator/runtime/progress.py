@@ -3,9 +3,9 @@
 import sys
 import time
 
-from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from annotator.console import ProgressConsole
 from annotator.runtime.meter import Meter
 from annotator.runtime.wording import counted, duration, size
 
@@ -18,7 +18,7 @@ class Display:
         self._bar = Progress(
             BarColumn(bar_width=12),
             TextColumn("{task.description}", markup=False),
-            console=Console(stderr=True, markup=False, highlight=False, emoji=False),
+            console=ProgressConsole(),
             transient=True,
         )
         self._is_live = sys.stderr.isatty() and self._bar.console.is_interactive

@@ -3,15 +3,16 @@
 from contextlib import AbstractContextManager
 from time import monotonic
 
-from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from annotator.console import ProgressConsole
 
 LOG_SECONDS = 60
 
 
 class Display(AbstractContextManager):
     def __init__(self) -> None:
-        self._console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
+        self._console = ProgressConsole()
         columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
         self._bar = Progress(
             *columns, console=self._console, transient=True, disable=not self._console.is_terminal
@@ -26,7 +27,7 @@ class Display(AbstractContextManager):
         self._bar.stop()
 
     def say(self, message: str) -> None:
-        self._console.print(message)
+        self._console.print(message, soft_wrap=True)
 
     def advance(self, progress: float, epoch: int, n_segments: int, loss: float) -> None:
         now = monotonic()
