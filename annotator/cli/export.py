@@ -2,6 +2,7 @@
 
 import click
 
+from annotator.cli.options import overwrite_option
 from annotator.exports import FORMATS
 
 
@@ -35,6 +36,7 @@ from annotator.exports import FORMATS
     help="cwb: the most segments in one indexed part.  [default: CWB's limit]",
 )
 @click.option("--unfinished", is_flag=True, help="Export what an unfinished job has done so far.")
+@overwrite_option
 @click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="Processes.  [default: one for each core]"
 )
@@ -48,6 +50,7 @@ def export(
     name: str | None,
     part_segments: int | None,
     unfinished: bool,
+    overwrite: bool,
     workers: int | None,
 ) -> None:
     """Write a corpus for a search engine or a treebank tool."""
@@ -72,6 +75,7 @@ def export(
             name=name,
             part_segments=part_segments,
             unfinished=unfinished,
+            overwrite=overwrite,
             workers=workers or count_cores(),
             progress=progress,
         )

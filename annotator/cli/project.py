@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from annotator.cli.options import overwrite_option
+
 FEATURES = "dependent.upos,dependent.case,head.upos,side,distance"
 ALPHA = 0.5
 
@@ -25,6 +27,7 @@ _SHARE = click.FloatRange(0, 100)
 )
 @click.argument("more_alignments", metavar="[ALIGNMENTS]...", nargs=-1, type=_FILE)
 @click.option("--output", required=True, type=click.Path(path_type=Path), help="The target, with trees.")
+@overwrite_option
 @click.option("--rules", metavar="NAME|FILE", help="Labels and repairs: polish, or a YAML file.")
 @click.option("--no-repairs", is_flag=True, help="Take only the labels from the rules.")
 @click.option("--valency", type=_FILE, help="Lines of lemma, argument and relation.")
@@ -53,6 +56,7 @@ def project(
     alignments: tuple[Path, ...],
     more_alignments: tuple[Path, ...],
     output: Path,
+    overwrite: bool,
     rules: str | None,
     no_repairs: bool,
     valency: Path | None,
@@ -101,7 +105,15 @@ def project(
     files = [File(path, str(path)) for path in paths]
     with shown("pairs") as progress:
         counts = project_files(
-            files[0], files[1], files[2:], output, method, workers=workers, address=address, progress=progress
+            files[0],
+            files[1],
+            files[2:],
+            output,
+            method,
+            overwrite=overwrite,
+            workers=workers,
+            address=address,
+            progress=progress,
         )
     for outcome, count in counts.items():
         click.echo(f"{count:>12,} {outcome}")

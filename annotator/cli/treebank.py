@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from annotator.cli.options import overwrite_option
+
 if TYPE_CHECKING:
     from annotator.treebanks.findings import Findings
 
@@ -74,7 +76,10 @@ def treebank() -> None:
     show_default=True,
     help="How to spell entity labels. Any of these is read.",
 )
-def convert(to: str, output: Path, entities: str, report: Path | None, **options: Any) -> None:
+@overwrite_option
+def convert(
+    to: str, output: Path, entities: str, overwrite: bool, report: Path | None, **options: Any
+) -> None:
     """Write a treebank in another format.
 
     Constituency trees get heads and relations, unless the output is a constituency format too.
@@ -91,10 +96,12 @@ def convert(to: str, output: Path, entities: str, report: Path | None, **options
         raise click.UsageError("--report and --output name the same file")
     for target in filter(None, (output, report)):
         source.check_output(target)
-    check_target(output, is_folder=to == "tei")
+    check_target(output, is_folder=to == "tei", overwrite=overwrite)
     sentences = source.read(findings, keep_phrases=WRITERS[to].tree is not None)
     n_written = (
-        write_treebank(sentences, to, output.resolve(), findings, entities=entities) if sentences else 0
+        write_treebank(sentences, to, output.resolve(), findings, entities=entities, overwrite=overwrite)
+        if sentences
+        else 0
     )
     click.echo(f"Wrote {n_written:,} sentences to {output}" if n_written else "Wrote nothing.")
     _finish(findings, report, failed=not n_written)

@@ -55,7 +55,13 @@ WRITERS = {
 
 
 def write_treebank(
-    sentences: list[Sentence], format_: str, target: Path, findings: Findings, *, entities: str = "iob2"
+    sentences: list[Sentence],
+    format_: str,
+    target: Path,
+    findings: Findings,
+    *,
+    entities: str = "iob2",
+    overwrite: bool = False,
 ) -> int:
     """Returns the number of sentences written. The file or folder takes its name only once it is whole."""
     writer = WRITERS[format_]
@@ -75,7 +81,7 @@ def write_treebank(
         findings.count(f"tokens lost their {_LAYERS[name]}, which {format_} cannot hold", has[name])
 
     with output.staging(target) as folder:
-        staged = folder / target.name
+        staged = folder / f"whole{target.suffix}"
         if format_ == "tei":
             staged.mkdir()
             tei.write_tei(sentences, staged)
@@ -86,7 +92,7 @@ def write_treebank(
                 sentences = [_respelt(sentence, entities) for sentence in sentences]
             n_written = _write_file(sentences, writer, scheme, staged, findings)
         if n_written:
-            output.publish(staged, target)
+            output.publish(staged, target, overwrite=overwrite)
     return n_written
 
 

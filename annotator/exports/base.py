@@ -84,7 +84,7 @@ class Format:
     def write(self, batches: Iterable[Batch], stem: Path) -> None:
         """Write a shard to a file whose name begins with `stem`."""
         path = stem.with_suffix(self.suffix)
-        with create(path, self.setup.compression, durable=self.is_folder) as file:
+        with create(path, self.setup.compression) as file:
             for batch in batches:
                 file.write(self.counted(self.render(batch)))
         self.tally.files[path.name] = self.tally.counts["segments"]
@@ -113,13 +113,12 @@ def identifier(text: str, otherwise: str) -> str:
 def field_names(keys: Iterable[str]) -> dict[str, str]:
     """A different identifier for each key. A key that is one already stays as it is."""
     keys = list(keys)
-    names, taken = {}, {"id"}
+    names, taken, numbers = {}, {"id"}, Counter[str]()
     for key in sorted(keys, key=lambda key: identifier(key, "field") != key):
         name = stem = identifier(key, "field")
-        number = 1
         while name in taken:
-            number += 1
-            name = f"{stem}_{number}"
+            numbers[stem] += 1
+            name = f"{stem}_{numbers[stem] + 1}"
         taken.add(name)
         names[key] = name
     return {key: names[key] for key in keys}

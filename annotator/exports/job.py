@@ -20,7 +20,7 @@ from annotator.exports import FORMATS, output
 from annotator.exports.base import Format, Setup, Tally, field_names, identifier
 from annotator.exports.batches import batches
 from annotator.exports.pool import Pool
-from annotator.exports.selection import Selection
+from annotator.exports.selection import METADATA, Selection
 from annotator.exports.survey import Survey, documents, survey
 
 UNITS = ("documents", "paragraphs", "sentences", "segments", "constituents", "entities")
@@ -50,6 +50,7 @@ def export(
     name: str | None = None,
     part_segments: int | None = None,
     unfinished: bool = False,
+    overwrite: bool = False,
     workers: int = 1,
     progress: Progress = lambda stage, done, total: None,
 ) -> Summary:
@@ -61,7 +62,7 @@ def export(
         )
     selection = Selection(where)
     corpus = Corpus.open(location)
-    target = _target(os.fspath(path), corpus, kind)
+    target = _target(os.fspath(path), corpus, kind, overwrite)
     if not corpus.finished and not unfinished:
         raise UserError(
             f"the job that writes {corpus.storage} has not finished: repeat it, "
@@ -73,7 +74,9 @@ def export(
         setup = Setup(
             name or identifier(Path(corpus.storage.root).name, "corpus"),
             frozenset(whole.layers),
-            field_names(key for key in whole.fields if fields is None or key in fields),
+            field_names(
+                key for key in whole.fields if fields is None or key in fields or METADATA + key in fields
+            ),
             whole.counts["segments"],
             max(counts["segments"] for _, counts in shares),
             scheme or "ud",
@@ -104,7 +107,7 @@ def export(
             format_.finish(folder, tally)
             content = {"format": format_name, "where": list(where), "counts": counts, "notes": notes}
             output.write_manifest(folder, {**content, "fields": setup.fields})
-        output.publish(result, target)
+        output.publish(result, target, overwrite=overwrite)
     return Summary(target, counts, tally.omitted.total(), notes)
 
 
@@ -119,17 +122,18 @@ def _format(name: str, options: dict[str, object]) -> type[Format]:
     return kind
 
 
-def _target(path: str, corpus: Corpus, kind: type[Format]) -> Path:
+def _target(path: str, corpus: Corpus, kind: type[Format], overwrite: bool) -> Path:
     if "://" in path or path in ("", "-"):
         raise UserError(f"--output must be a local {'folder' if kind.is_folder else 'file'}, not {path!r}")
-    target = Path(path).expanduser().absolute()
-    output.check_target(target, kind.is_folder)
-    target = target.resolve()
+    target = Path(path).expanduser().resolve()
     root = Path(corpus.storage.root)
     if corpus.storage.is_local and any(
         target.is_relative_to(root / own) for own in (*layout.TABLES, layout.STATE)
     ):
         raise UserError(f"{target} lies among the corpus's own files: choose another output")
+    output.check_target(target, kind.is_folder, overwrite=overwrite)
+    if corpus.storage.is_local and root.resolve().is_relative_to(target):
+        raise UserError(f"{target} holds the corpus itself: choose another output")
     return target
 
 

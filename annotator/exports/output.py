@@ -2,9 +2,7 @@
 
 import fcntl
 import json
-import os
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,17 +10,14 @@ from pathlib import Path
 import pyarrow as pa
 
 from annotator.errors import UserError
+from annotator.exports import checksums
 
 MANIFEST = "export.json"
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd"}
 
 
-@contextmanager
-def create(path: Path, compression: str | None = None, *, durable: bool = True) -> Iterator[pa.NativeFile]:
-    with pa.output_stream(path, compression=compression) as file:
-        yield file
-    if durable:
-        sync(path)
+def create(path: Path, compression: str | None = None) -> pa.NativeFile:
+    return pa.output_stream(path, compression=compression)
 
 
 def write_text(path: Path, text: str, *, executable: bool = False) -> None:
@@ -33,18 +28,14 @@ def write_text(path: Path, text: str, *, executable: bool = False) -> None:
         path.chmod(mode | (mode & 0o444) >> 2)
 
 
-def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def check_target(target: Path, is_folder: bool, *, overwrite: bool = False) -> None:
+    """What is there may be replaced if it is empty, or an export that nothing has changed.
 
-
-def check_target(target: Path, is_folder: bool) -> None:
-    """A file may be replaced. A folder only if it is empty, or an export that nothing was added to."""
+    `overwrite` allows any file and a changed export, but never a folder of something else.
+    """
     if not target.exists():
         return
+    target = target.resolve()
     if not is_folder:
         if not target.is_file():
             raise UserError(f"{target} is not a regular file, and this format is written to one file")
@@ -52,25 +43,35 @@ def check_target(target: Path, is_folder: bool) -> None:
         raise UserError(f"{target} is a file, and this format is written to a folder")
     elif target.is_mount() or target == Path.cwd():
         raise UserError(f"{target} cannot be replaced by the export: name a new folder inside it")
-    elif any(target.iterdir()) and _entries(target) != _entries_at_export(target):
+    elif any(target.iterdir()) and not _is_export(target):
         raise UserError(f"{target} holds files that no export wrote: choose a new folder, or delete this one")
+    if overwrite or not (any(target.iterdir()) if is_folder else target.stat().st_size):
+        return
+    advice = "choose another --output, or add --overwrite to replace it"
+    if (changes := checksums.changes(target)) is None:
+        count = sum(path.is_file() for path in target.rglob("*")) if is_folder else 1
+        raise UserError(f"{target} exists, and no checksums show that its {_files(count)} unedited: {advice}")
+    if count := changes[0]:
+        raise UserError(
+            f"{target} differs from what was written there, as {_files(count)} changed, new or gone "
+            f"({changes[1]}{', ...' * (count > 1)}): {advice}"
+        )
 
 
-def _entries(folder: Path) -> int:
-    """A checksum of the names in a folder, which may be millions."""
-    return sum(zlib.crc32(os.fsencode(path.name)) for path in folder.iterdir() if path.name != MANIFEST)
+def _files(count: int) -> str:
+    return "1 file is" if count == 1 else f"{count:,} files are"
 
 
-def _entries_at_export(folder: Path) -> int | None:
+def _is_export(folder: Path) -> bool:
     try:
-        return int(json.loads((folder / MANIFEST).read_bytes())["annotator_export"]["entries"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
+        return "annotator_export" in json.loads((folder / MANIFEST).read_bytes())
+    except (OSError, ValueError, TypeError):
+        return False
 
 
 def write_manifest(folder: Path, content: dict[str, object]) -> None:
-    mark = {"version": 1, "entries": _entries(folder)}
-    write_text(folder / MANIFEST, json.dumps({"annotator_export": mark, **content}, indent=2) + "\n")
+    manifest = {"annotator_export": {"version": 2}, **content}
+    write_text(folder / MANIFEST, json.dumps(manifest, indent=2) + "\n")
 
 
 @contextmanager
@@ -92,11 +93,13 @@ def staging(target: Path) -> Iterator[Path]:
             shutil.rmtree(outer, ignore_errors=True)
 
 
-def publish(result: Path, target: Path) -> None:
+def publish(result: Path, target: Path, *, overwrite: bool = False) -> None:
     """Give a staged file or folder its final name."""
-    check_target(target, result.is_dir())
-    sync(result)
+    checksums.seal(result)
+    check_target(target, result.is_dir(), overwrite=overwrite)
     if target.is_dir():
         target.rename(result.with_name("old"))
     result.replace(target)
-    sync(target.parent)
+    if target.is_file():
+        checksums.place_of(result).replace(checksums.place_of(target))
+    checksums.sync(target.parent)

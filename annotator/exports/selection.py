@@ -5,7 +5,7 @@ import operator
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -14,7 +14,17 @@ from annotator.errors import UserError
 _CONDITION = re.compile(r"(.+?)(==|!=|>=|<=|=|>|<|~)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d{1,3})?")
 _DATE = re.compile(r"\d{4}(-\d\d(-\d\d([T ].*)?)?)?")
+
+# Names that always mean the corpus's own columns. A metadata field of such a name is `metadata.source`.
+OWN_FIELDS = ("doc_id", "id", "source")
+METADATA = "metadata."
+
 _ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+
+
+def named_fields(own: Mapping[str, Any], metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """A document's fields, by the names that the command line gives them."""
+    return {METADATA * (name in own) + name: value for name, value in metadata.items()} | dict(own)
 
 
 def as_text(value: Any) -> str:
@@ -85,6 +95,24 @@ class Selection:
             key = condition.field if condition.sign == "=" else condition
             self._groups.setdefault(key, []).append(condition)
         self.fields = [group[0].field for group in self._groups.values()]
+        self._on_own_fields = [
+            one
+            for group in self._groups.values()
+            for one in group
+            if one.field in OWN_FIELDS and one.sign in ("=", "!=")
+        ]
 
     def accepts(self, fields: Mapping[str, Any]) -> bool:
+        # `source!=secret` would let through the very documents that it was meant to keep out.
+        for condition in self._on_own_fields:
+            name, equal = condition.field, replace(condition, sign="=")
+            if (
+                METADATA + name in fields
+                and equal.holds({name: fields[METADATA + name]})
+                and not equal.holds(fields)
+            ):
+                raise UserError(
+                    f"--where {name} means the {'input file' if name == 'source' else 'id'}, and "
+                    f"{condition.value!r} is in a metadata field of that name: write {METADATA}{name}"
+                )
         return all(any(condition.holds(fields) for condition in group) for group in self._groups.values())

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from annotator.corpus.reader import Shard
 from annotator.errors import UserError
-from annotator.exports.selection import Selection
+from annotator.exports.selection import METADATA, OWN_FIELDS, Selection, named_fields
 from annotator.exports.strings import occurrences
 from annotator.trees.hybrid import SEPARATOR
 
@@ -48,15 +48,16 @@ def documents(shard: Shard, selection: Selection, *, text: bool = False) -> Iter
         for row in batch.to_pylist():
             document = Document(row["doc_id"], json.loads(row["metadata"] or "{}"), row.get("text", ""))
             own = {"doc_id": document.id, "id": document.id, "source": row["source"]}
-            yield document, not selection.fields or selection.accepts(own | document.metadata)
+            yield document, not selection.fields or selection.accepts(named_fields(own, document.metadata))
 
 
 def survey(shard: Shard, selection: Selection) -> Survey:
-    found = Survey(known_fields={"doc_id", "id", "source"})
+    found = Survey(known_fields=set(OWN_FIELDS))
     selected, n_documents, n_segments = [], 0, 0
     for document, is_selected in documents(shard, selection):
         n_documents += 1
         found.known_fields.update(document.metadata)
+        found.known_fields.update(METADATA + name for name in OWN_FIELDS if name in document.metadata)
         if is_selected:
             selected.append(document.id)
             found.fields.update(dict.fromkeys(document.metadata))

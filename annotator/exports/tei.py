@@ -1,7 +1,6 @@
 """Stand-off TEI in the style of NKJP: a folder for each text, and in it a file for each layer."""
 
 import json
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -87,5 +86,3 @@ class Tei(Xml):
 
     def finish(self, folder: Path, tally: Tally) -> None:
         write_text(folder / "mtas.xml", mtas.mapping(self.setup.layers))
-        # One flush of everything costs far less than one for each of millions of small files.
-        os.sync()

@@ -25,6 +25,7 @@ def project_files(
     result: Path,
     method: steps.Method,
     *,
+    overwrite: bool = False,
     workers: int | None = None,
     address: str | None = None,
     progress: Progress = lambda stage, done, total: None,
@@ -33,7 +34,7 @@ def project_files(
     result = result.resolve()
     if any(file.path.resolve() == result for file in (source, target, *alignments)):
         raise UserError(f"the output would replace the input {result}: choose another name")
-    output.check_target(result, is_folder=False)
+    output.check_target(result, is_folder=False, overwrite=overwrite)
     n_pairs = sum(batch.n_pairs for batch in batches(source, target, alignments))
     if not n_pairs:
         raise UserError(f"{source.name} holds no sentence")
@@ -61,5 +62,5 @@ def project_files(
             for text, own in map_(steps.final_trees, reading("Writing"), method, types):
                 file.write(text)
                 counts.update(own)
-        output.publish(staged, result)
+        output.publish(staged, result, overwrite=overwrite)
     return counts

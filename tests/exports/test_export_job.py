@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import shutil
 
 import pyarrow.parquet as pq
@@ -38,9 +39,8 @@ def test_the_command_with_two_workers_keeps_the_order(mixed, exported, tmp_path)
     assert "43 sentences, 318 segments, 699 constituents" in result.stdout
     assert "318 of 318 segments" in result.stderr
     assert "documents with no segments were left out: 1" in result.stderr
-    assert contents(tmp_path / "a") == {
-        (tmp_path / "out").relative_to(tmp_path): exported("negra").read_bytes()
-    }
+    assert sorted(path.name for path in (tmp_path / "a").iterdir()) == [".out.checksums", "out"]
+    assert (tmp_path / "a" / "out").read_bytes() == exported("negra").read_bytes()
 
 
 def test_a_compressed_file_has_its_header_and_footer(mixed, exported, tmp_path):
@@ -97,6 +97,21 @@ def test_conditions(condition, value, holds):
     assert Selection([condition]).accepts({"x": value}) == holds
 
 
+def test_source_is_the_input_file_whatever_the_metadata_hold(tmp_path):
+    documents = [document("a", [[CAT]], {"source": "wiki"}), document("b", [[CAT]])]
+    corpus = make_corpus(tmp_path / "corpus", [documents])
+    [file] = set(pq.read_table(corpus / "documents")["source"].to_pylist())
+
+    def selected(condition):
+        path = export(corpus, "conllu", tmp_path / "out", where=[condition]).path
+        return [one.document for one in read_treebank(path)]
+
+    assert selected(f"source={file}") == ["a", "b"]
+    assert (selected("metadata.source=wiki"), selected("metadata.source!=wiki")) == (["a"], ["b"])
+    with pytest.raises(UserError, match=r"write metadata\.source"):
+        selected("source!=wiki")
+
+
 def test_a_date_that_cannot_be_ordered_is_not_guessed():
     with pytest.raises(UserError, match=r"cannot be decided for the value '03\.05\.2017'"):
         Selection(["date>=2015"]).accepts({"date": "03.05.2017"})
@@ -105,6 +120,8 @@ def test_a_date_that_cannot_be_ordered_is_not_guessed():
 def test_fields_get_different_names():
     names = field_names(["Tytuł", "tytul", "2nd", "id", "日付", "題名"])
     assert list(names.values()) == ["tytul_2", "tytul", "field_2nd", "id_2", "field", "field_2"]
+    alike = field_names(chr(0x4E00 + number) for number in range(20_000))
+    assert list(alike.values()) == ["field", *(f"field_{number}" for number in range(2, 20_001))]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +155,7 @@ def test_a_lost_line_is_noticed_and_the_earlier_export_stays(kind, mixed, tmp_pa
     with pytest.raises(UserError, match=r"shard 2 has \d+ \w+, and its export"):
         export(mixed, name, tmp_path / "out")
     assert contents(tmp_path / "out") == before
-    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+    assert [path.name for path in tmp_path.iterdir() if path.suffix != ".checksums"] == ["out"]
 
 
 def test_only_an_untouched_export_is_replaced(mixed, tmp_path):
@@ -148,7 +165,8 @@ def test_only_an_untouched_export_is_replaced(mixed, tmp_path):
     assert json.loads((folder / "export.json").read_text())["counts"]["documents"] == 1
     (folder / "encode.sh").rename(folder / "notes.txt").write_text("mine")
     for format_name, target, message in [
-        ("cwb", folder, "files that no export wrote"),
+        ("cwb", folder, r"2 files are changed, new or gone \(encode.sh, \.\.\.\).*--overwrite"),
+        ("conllu", folder / "notes.txt", "1 file is unedited.*--overwrite"),
         ("cwb", mixed, "files that no export wrote"),
         ("conllu", folder, "not a regular file"),
         ("cwb", folder / "notes.txt", "is a file"),
@@ -157,6 +175,45 @@ def test_only_an_untouched_export_is_replaced(mixed, tmp_path):
         with pytest.raises(UserError, match=message):
             export(mixed, format_name, target)
     assert (folder / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+def test_an_edit_is_lost_only_by_asking(format_name, mixed, tmp_path):
+    def again(**options):
+        return export(mixed, format_name, tmp_path / "out", where=["genre=news"], **options).path
+
+    path = again()
+    written = contents(again())
+    edited = path / max(name for name, content in written.items() if b"Kowalski" in content)
+    edited.write_bytes(edited.read_bytes().replace(b"Kowalski", b"Kowalska"))
+    corrected = contents(path)
+    with pytest.raises(UserError, match=r"1 file is changed.*--overwrite"):
+        again()
+    assert contents(path) == corrected
+    assert contents(again(overwrite=True)) == written
+
+
+def test_an_edit_made_during_the_export_is_kept(mixed, tmp_path):
+    path = export(mixed, "conllu", tmp_path / "out").path
+    with pytest.raises(UserError, match="1 file is changed"):
+        export(mixed, "conllu", path, progress=lambda *_: path.write_text("mine"))
+    assert path.read_text() == "mine"
+
+
+def test_overwrite_deletes_no_other_folder_and_no_corpus(mixed, tmp_path):
+    folder = export(mixed, "cwb", tmp_path / "out").path
+    corpus = shutil.copytree(mixed, folder / "corpus")
+    for target, message in [(tmp_path, "files that no export wrote"), (folder, "the corpus itself")]:
+        with pytest.raises(UserError, match=message):
+            export(corpus, "cwb", target, overwrite=True)
+
+
+def test_an_export_flushes_its_own_files_and_no_others(mixed, tmp_path, monkeypatch):
+    flushed = set()
+    monkeypatch.delattr(os, "sync")
+    monkeypatch.setattr(os, "fsync", lambda descriptor: flushed.add(os.fstat(descriptor).st_ino))
+    folder = export(mixed, "tei", tmp_path / "out").path
+    assert flushed == {path.stat().st_ino for path in (tmp_path, folder, *folder.rglob("*"))}
 
 
 def test_one_export_at_a_time_and_a_killed_one_is_cleared(mixed, tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 from support import annotator
-from treebank_support import conllu, write
+from treebank_support import conllu, in_process, write
 
 from annotator.treebanks.reading import read_treebank
 
@@ -19,7 +19,7 @@ PAIRS = [
 ]
 
 
-def project(folder, *options, pairs=PAIRS, change=lambda name, text: text):
+def project(folder, *options, pairs=PAIRS, change=lambda name, text: text, run=in_process):
     files = {
         "en": "".join(conllu(pair[0]) for pair in pairs),
         "pl": "".join(
@@ -29,7 +29,7 @@ def project(folder, *options, pairs=PAIRS, change=lambda name, text: text):
     for name, text in files.items():
         write(folder / name, change(name, text))
     inputs = "--source", "en", "--target", "pl", "--alignments", "a", "--alignments", "b", "c"
-    return annotator("project", *inputs, "--output", "out", *options, cwd=folder)
+    return run("project", *inputs, "--output", "out", *options, cwd=folder)
 
 
 def trees(folder):
@@ -89,18 +89,28 @@ def test_an_overlong_pair_is_counted(tmp_path):
 )
 def test_a_fault_names_its_line_and_keeps_the_old_output(tmp_path, file, old, new, message):
     write(tmp_path / "out", "earlier")
-    result = project(tmp_path, change=lambda name, text: text.replace(old, new) if name == file else text)
+    result = project(
+        tmp_path, "--overwrite", change=lambda name, text: text.replace(old, new) if name == file else text
+    )
     assert result.returncode == 1 and message in result.stderr and len(result.stderr.splitlines()) == 1
     assert (tmp_path / "out").read_text() == "earlier"
+
+
+def test_a_file_that_it_did_not_write_is_kept(tmp_path):
+    write(tmp_path / "out", "corrected")
+    assert "--overwrite" in project(tmp_path).stderr
+    assert (tmp_path / "out").read_text() == "corrected"
 
 
 def test_ray_workers_give_the_same_trees_and_the_same_errors(tmp_path):
     pairs = PAIRS * 600
     project(tmp_path, "--rules", "polish", pairs=pairs)
     expected = (tmp_path / "out").read_bytes()
-    assert project(tmp_path, "--rules", "polish", "--workers", "2", pairs=pairs).returncode == 0
+    assert (
+        project(tmp_path, "--rules", "polish", "--workers", "2", run=annotator, pairs=pairs).returncode == 0
+    )
     assert (tmp_path / "out").read_bytes() == expected
-    result = project(tmp_path, "--workers", "2", pairs=[*pairs, (*PAIRS[3][:4], "0-1")])
+    result = project(tmp_path, "--workers", "2", run=annotator, pairs=[*pairs, (*PAIRS[3][:4], "0-1")])
     assert (
         "Error: c, line 2401: the link 0-1 is outside" in result.stderr and "Traceback" not in result.stderr
     )

@@ -11,8 +11,9 @@ from support import annotator
 from viewing_support import LAYER_CHOICES, TORN, labels, only, table_of
 
 from annotator.cli.main import cli
+from annotator.corpus.reader import Corpus
 from annotator.errors import UserError
-from annotator.viewing.report import survey
+from annotator.viewing.report import groups, survey
 from annotator.viewing.report.frequent import Frequent
 
 MARKUP = '"><script>alert(1)</script>'
@@ -164,3 +165,11 @@ def test_frequent_items_survive_a_small_capacity():
     assert frequent.error and all(
         0 <= count - frequent.counts[item] <= frequent.error for item, count in exact.items()
     )
+
+
+def test_a_report_by_source_means_the_input_file(tmp_path):
+    documents = [document("a", source="wiki") | {"source": "a.jsonl"}, document("b") | {"source": "a.jsonl"}]
+    write_corpus(tmp_path, [(documents, pa.concat_tables([table_of(TORN, "a"), table_of(TORN, "b")]))])
+    shards = Corpus.open(tmp_path).shards
+    assert groups.choose(shards, "source").values == ["a.jsonl"]
+    assert groups.choose(shards, "metadata.source").values == ["(none)", "wiki"]

@@ -10,6 +10,7 @@ from typing import Any
 
 from annotator.corpus.reader import Shard
 from annotator.errors import UserError
+from annotator.exports.selection import named_fields
 from annotator.viewing.report.frequent import Frequent
 
 MAX_GROUPS = 12
@@ -80,10 +81,11 @@ def _best_field(shards: Sequence[Shard]) -> str | None:
 
 
 def _documents(shard: Shard) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each document's id and fields. `source` is its input file, unless the metadata has that name."""
+    """Each document's id and fields. `source` is its input file."""
     for batch in shard.batches("documents", ["doc_id", "source", "metadata"], rows=1024):
         for row in batch.to_pylist():
-            yield row["doc_id"], {"source": row["source"], **dict(_flat(json.loads(row["metadata"]), ""))}
+            metadata = dict(_flat(json.loads(row["metadata"]), ""))
+            yield row["doc_id"], named_fields({"source": row["source"]}, metadata)
 
 
 def _flat(metadata: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
