@@ -17,6 +17,8 @@ COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DE
 DOCUMENT_ID = "exact_doc_id"
 ENTITY_LAYER = "entity_layer"
 SCHEME = "dependency_scheme"
+THIS_SENTENCE = "sentence"
+"""As the value of ENTITY_LAYER. With any other, at `newdoc`, the comment holds for the whole document."""
 PDB_MARK = f"# {SCHEME} = pdb\n"
 
 ENHANCED = "tokens lost their enhanced dependencies, or were empty nodes"
@@ -56,14 +58,14 @@ def parse(
             starts_document = "newdoc" in comments or "newdoc id" in comments
             if starts_document:
                 document = comments.get(DOCUMENT_ID, comments.get("newdoc id"))
-                outside = "O" if ENTITY_LAYER in comments else None
+                outside = "O" if comments.get(ENTITY_LAYER, THIS_SENTENCE) != THIS_SENTENCE else None
             try:
                 tokens, multiword = _tokens(rows, columns, name, findings)
             except UserError as fault:
                 findings.add(fault)
             else:
                 for token in tokens:
-                    token.ne = token.ne or outside
+                    token.ne = token.ne or ("O" if ENTITY_LAYER in comments else outside)
                 yield Sentence(
                     tokens,
                     id=comments.get("sent_id", ""),

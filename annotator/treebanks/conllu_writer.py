@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from dataclasses import replace
 from urllib.parse import quote
 
 from annotator.treebanks import conllu
@@ -11,13 +12,24 @@ from annotator.trees.entities import OUTSIDE
 
 PLUS_HEADER = f"# global.columns = {' '.join(conllu.COLUMNS)} ANNOTATOR:NE\n"
 
-_REWRITTEN = {"global.columns", "newdoc", "newdoc id", "newpar", "sent_id", "text", conllu.SCHEME}
+_REWRITTEN = {
+    "global.columns",
+    "newdoc",
+    "newdoc id",
+    "newpar",
+    "sent_id",
+    "text",
+    conllu.SCHEME,
+    conllu.ENTITY_LAYER,
+}
 
 
 def write(sentence: Sentence, scheme: str, *, plus: bool = False) -> str:
     """`scheme` says which dependencies fill HEAD and DEPREL. With `plus`, entities have a column."""
     ranges = {first: (last, form) for first, last, form in sentence.multiword}
     lines, text, range_end = [], [], 0
+    # Where a token's label is unknown, the others' O must be spelt out.
+    implies_outside = not plus and None not in sentence.column("ne")
     for position, token in enumerate(sentence.tokens, 1):
         if position in ranges:
             range_end, form = ranges[position]
@@ -25,15 +37,16 @@ def write(sentence: Sentence, scheme: str, *, plus: bool = False) -> str:
             misc = "_" if space else "SpaceAfter=No"
             lines.append(f"{position}-{range_end}\t{form}" + "\t_" * 7 + f"\t{misc}" + "\t_" * plus)
             text.append(form + " " * space)
+        token = replace(token, ne=None) if implies_outside and token.ne == OUTSIDE else token
         cells = _cells(token, scheme, glued=position > range_end and not token.space_after, plus=plus)
         lines.append("\t".join([str(position), *cells]))
         if position > range_end:
             text.append(cells[0] + " " * token.space_after)
-    comments = _comments(sentence, scheme, "".join(text).rstrip(" "), plus)
+    comments = _comments(sentence, scheme, "".join(text).rstrip(" "), implies_outside)
     return "\n".join([*comments, *lines, "\n"])
 
 
-def _comments(sentence: Sentence, scheme: str, text: str, plus: bool) -> list[str]:
+def _comments(sentence: Sentence, scheme: str, text: str, implies_outside: bool) -> list[str]:
     comments = {}
     if sentence.starts_document:
         comments["newdoc id" if sentence.document else "newdoc"] = sentence.document
@@ -47,8 +60,8 @@ def _comments(sentence: Sentence, scheme: str, text: str, plus: bool) -> list[st
         comments["genre"] = sentence.genre
     if scheme == "pdb" and not any(token.spine for token in sentence.tokens):
         comments[conllu.SCHEME] = scheme
-    if not plus and sentence.tokens[0].ne == OUTSIDE and sentence.starts_document:
-        comments[conllu.ENTITY_LAYER] = "NE"
+    if implies_outside:
+        comments[conllu.ENTITY_LAYER] = conllu.THIS_SENTENCE
     comments |= {key: value for key, value in sentence.comments.items() if key not in _REWRITTEN}
     if conllu.DOCUMENT_ID in comments:
         comments[conllu.DOCUMENT_ID] = json.dumps(sentence.document)
@@ -66,7 +79,7 @@ def _cells(token: Token, scheme: str, *, glued: bool, plus: bool) -> list[str]:
         "Attach": token.attach_to and f"{token.attach_to}:{token.attach_height}",
         "ExactForm": None if form == token.form else quote(token.form, safe=""),
         "ExactLemma": None if is_exact else quote(token.lemma or "", safe=""),
-        "NE": None if plus or token.ne in (None, OUTSIDE) else str(token.ne).replace("|", ","),
+        "NE": None if plus or token.ne is None else token.ne.replace("|", ","),
         f"{key}Head": None if other_head is None else str(other_head),
         f"{key}Rel": other_relation,
         "SpaceAfter": "No" if glued else None,

@@ -18,8 +18,14 @@ Scheme = Literal["pdb", "ud"]
 
 PASSED_OVER = "files of other kinds passed over"
 
-# Relations of the PDB scheme that Universal Dependencies lacks. One of them marks a whole treebank as PDB.
-_PDB_RELATION = re.compile(r"(adjunct|comp)(_\w+)?|obj_\w+|subj|conjunct|pd|refl|mwe")
+# Relations that one scheme has and the other lacks. `mwe` is in PDB, and was in version 1 of UD.
+_RELATIONS: dict[Scheme, re.Pattern[str]] = {
+    "pdb": re.compile(r"(adjunct|comp)(_\w+)?|obj_\w+|subj|conjunct|pd|refl|aglt|ne|abbrev_punct"),
+    "ud": re.compile(
+        r"(nsubj|csubj|dobj|iobj|obl|[an]mod|advmod|nummod|acl|advcl"
+        r"|[cx]comp|case|cc|conj|cop|det|expl|mark)(:.*)?"
+    ),
+}
 _FAMILY = {"conllup": "conllu"}
 
 
@@ -74,7 +80,8 @@ def read_as_is(
         for sentence in sentences:
             sentence.genre = sentence.comments.get("genre", "")
     if format_.startswith("conll"):
-        _settle_layers(sentences, scheme)
+        _settle_scheme(sentences, scheme, path)
+        _settle_outside(sentences)
     return sentences, format_
 
 
@@ -116,23 +123,42 @@ def _settle_entities(sentence: Sentence) -> None:
             token.ne = label
 
 
-def _settle_layers(sentences: list[Sentence], scheme: Scheme | None) -> None:
-    """What only a whole treebank tells."""
+def _settle_scheme(sentences: list[Sentence], scheme: Scheme | None, path: Path) -> None:
+    """Moves HEAD and DEPREL to the PDB layer, if they are of that scheme."""
     tokens = [token for sentence in sentences for token in sentence.tokens]
     if scheme is None and (
         any(sentence.comments.get(conllu.SCHEME) == "pdb" for sentence in sentences)
-        or any(
-            _PDB_RELATION.fullmatch(relation or "") for relation in {token.ud_relation for token in tokens}
-        )
         # Spines hang on `head`, whatever the relations are called.
         or (any(token.spine for token in tokens) and all(token.head is None for token in tokens))
     ):
         scheme = "pdb"
-    if scheme == "pdb":
+    if (scheme or _scheme_of(sentences, path)) == "pdb":
         for token in tokens:
             token.head, token.ud_head = token.ud_head, token.head
             token.relation, token.ud_relation = token.ud_relation, token.relation
-    # Our export leaves out the label O, so one entity in MISC means that the whole file has that layer.
+
+
+def _scheme_of(sentences: list[Sentence], path: Path) -> Scheme:
+    """That of most sentences, so that a few stray relations decide nothing."""
+    relations = {token.ud_relation for sentence in sentences for token in sentence.tokens}
+    leanings = {
+        relation: bool(_RELATIONS["pdb"].fullmatch(relation or ""))
+        - bool(_RELATIONS["ud"].fullmatch(relation or ""))
+        for relation in relations
+    }
+    balances = [sum(leanings[token.ud_relation] for token in sentence.tokens) for sentence in sentences]
+    n_pdb, n_ud = sum(balance > 0 for balance in balances), sum(balance < 0 for balance in balances)
+    if min(n_pdb, n_ud) > max((n_pdb + n_ud) / 10, 3):
+        raise UserError(
+            f"{path} has {n_pdb:,} sentences with relations of the PDB scheme and {n_ud:,} with those of UD: "
+            "keep the two in separate treebanks, or name the scheme (--scheme, or `scheme` in a job file)"
+        )
+    return "pdb" if n_pdb > n_ud else "ud"
+
+
+def _settle_outside(sentences: list[Sentence]) -> None:
+    """A file may leave out the label O. Then one entity means that the whole file has that layer."""
+    tokens = [token for sentence in sentences for token in sentence.tokens]
     labels = {token.ne for token in tokens}
     if labels - {None} and OUTSIDE not in labels:
         for token in tokens:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
-from support import SHARED, annotator, needs_shared
-from treebank_support import NEGRA, SHAPE, TIGER, conllu, read, shape, write
+from support import SHARED, needs_shared
+from treebank_support import NEGRA, SHAPE, TIGER, conllu, in_process, read, shape, write
 
 from annotator.cli import treebank as command
 from annotator.conversion.writing import WRITERS, write_treebank
@@ -40,7 +40,7 @@ AWKWARD = [
 
 
 def convert(*arguments):
-    return annotator("treebank", "convert", *arguments)
+    return in_process("treebank", "convert", *arguments)
 
 
 def through(tmp_path, sentences, format_, **options):
@@ -112,6 +112,25 @@ def test_entity_spellings_convert_both_ways(tmp_path, spelling, labels):
     assert (tmp_path / "c.iob").read_text() == iob2
 
 
+@pytest.mark.parametrize("format_", ["conllu", "conllup", "iob"])
+def test_outside_and_unknown_labels_read_back_as_they_were(tmp_path, format_):
+    labels = ["O", "B-X O", "O", "O B-X", "_ _", "_ O B-X"]
+    text = "".join(
+        "-DOCSTART- O\n\n" * (number in (1, 3)) + "".join(f"w {label}\n" for label in own.split()) + "\n"
+        for number, own in enumerate(labels)
+    )
+    read_back = through(tmp_path, read_treebank(write(tmp_path / "a.iob", text)), format_)
+    assert [" ".join(label or "_" for label in one.column("ne")) for one in read_back] == labels
+
+
+def test_a_corrected_conversion_is_replaced_only_by_asking(tmp_path):
+    arguments = write(tmp_path / "a.iob", "Jan B-X\n"), "--to", "iob", "--output", tmp_path / "out"
+    assert convert(*arguments).returncode == convert(*arguments).returncode == 0
+    write(tmp_path / "out", "Jan\tB-Y\n\n")
+    assert "--overwrite" in convert(*arguments).stderr and "B-Y" in (tmp_path / "out").read_text()
+    assert convert(*arguments, "--overwrite").returncode == 0 and "B-X" in (tmp_path / "out").read_text()
+
+
 def test_what_is_left_out_is_listed_and_fails_the_command(tmp_path):
     source = write(
         tmp_path / "a.export", NEGRA + "#BOS 2\na a t -- -- 500\n#500 -- X -- -- 0\n#EOS 2\n#BOS 3\n"
@@ -142,7 +161,9 @@ def test_what_is_left_out_is_listed_and_fails_the_command(tmp_path):
 def test_a_mistake_gets_one_line_and_loses_nothing(tmp_path, options, message):
     text = conllu("Kot/subst:sg:nom:m2/2/subj śpi/fin/0/root")
     write(tmp_path / "a.conllu", text), write(tmp_path / "out", "earlier")
-    result = annotator("treebank", "convert", "a.conllu", "--output", "out", *options, cwd=tmp_path)
+    result = in_process(
+        "treebank", "convert", "a.conllu", "--output", "out", "--overwrite", *options, cwd=tmp_path
+    )
     assert result.returncode == 1 and message in result.stderr and len(result.stderr.splitlines()) == 1
     assert [(tmp_path / name).read_text() for name in ("a.conllu", "out")] == [text, "earlier"]
 
@@ -159,7 +180,7 @@ def test_polish_dependencies_become_hybrid_trees(tmp_path):
 def test_split_is_repeatable_whole_and_never_overwrites(tmp_path):
     source = write(tmp_path / "a.conllu", "".join(conllu("a", sent_id=number) for number in range(20)))
     for folder in "xy":
-        annotator("treebank", "split", source, "--output", tmp_path / folder, "--shares", "70/10/20")
+        in_process("treebank", "split", source, "--output", tmp_path / folder, "--shares", "70/10/20")
     x, y = (
         [
             [one.id for one in read_treebank(tmp_path / folder / f"{part}.conllu")]
@@ -169,13 +190,13 @@ def test_split_is_repeatable_whole_and_never_overwrites(tmp_path):
     )
     assert x == y and list(map(len, x)) == [14, 2, 4] and len({*x[0], *x[1], *x[2]}) == 20
     assert (
-        "exists" in annotator("treebank", "split", source, "--output", tmp_path / "x", "--seed", "1").stderr
+        "exists" in in_process("treebank", "split", source, "--output", tmp_path / "x", "--seed", "1").stderr
     )
 
 
 def test_stats(tmp_path):
     source = write(tmp_path / "a.export", NEGRA + "#BOS 2\na a t -- -- 500\n#500 -- X -- -- 0\n#EOS 2\n")
-    stats = json.loads(annotator("treebank", "stats", source, "--json").stdout)
+    stats = json.loads(in_process("treebank", "stats", source, "--json").stdout)
     assert stats["sizes"][str(source)] == {
         "all": {"trees": 2, "segments": 5},
         "continuous": {"trees": 1, "segments": 1},
@@ -184,7 +205,7 @@ def test_stats(tmp_path):
     assert (stats["labels"]["spine"], stats["labels"]["attach_to"], stats["labels"]["relation"]) == (4, 3, 4)
     assert stats["heads"]["syntactic"] == {"spines": 4, "distance": 5 / 3, "accuracy": 100}
     assert stats["heads"]["first"] == {"spines": 3, "distance": 2, "accuracy": 60}
-    assert "Mean dependency distance" in annotator("treebank", "stats", source).stdout
+    assert "Mean dependency distance" in in_process("treebank", "stats", source).stdout
 
 
 @needs_shared

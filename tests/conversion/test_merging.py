@@ -1,6 +1,5 @@
 import pytest
-from support import annotator
-from treebank_support import TIGER, conllu, shape, write
+from treebank_support import TIGER, conllu, in_process, shape, write
 
 from annotator.treebanks import edges
 from annotator.treebanks.reading import read_treebank
@@ -21,7 +20,7 @@ UD = conllu(
 
 def merge(tmp_path, name, trees, dependencies):
     options = "--dependencies", write(tmp_path / "d.conllu", dependencies), "--report", tmp_path / "report"
-    return annotator(
+    return in_process(
         "treebank",
         "convert",
         write(tmp_path / name, trees),

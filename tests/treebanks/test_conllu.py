@@ -31,6 +31,19 @@ def test_relations_tell_the_scheme(tmp_path):
     assert [(token.head, token.ud_head) for token in sentence.tokens] == [(0, None), *[(1, None)] * 3]
 
 
+def test_a_stray_relation_does_not_change_the_scheme(tmp_path):
+    for stray in ("mwe", "subj"):
+        sentences = read(tmp_path, f"{UD}\n" * 20 + UD.replace("advmod", stray))
+        assert {token.head for sentence in sentences for token in sentence.tokens} == {None}
+
+
+def test_a_mixture_of_schemes_is_not_guessed(tmp_path):
+    with pytest.raises(
+        UserError, match=r"4 sentences with relations of the PDB scheme and 8 with .*--scheme"
+    ):
+        read(tmp_path, f"{UD}\n" * 8 + f"{UD}\n".replace("advmod", "adjunct") * 4)
+
+
 def test_plus_columns(tmp_path):
     (sentence,) = read(tmp_path, "# global.columns = ID FORM X:NE\n1\tWisła\tB-geogName\n2\tpłynie\tO\n")
     assert [token.ne for token in sentence.tokens] == ["B-geogName", "O"]

@@ -1,7 +1,11 @@
+import bz2
 import gzip
+import lzma
 import shutil
 
 import pytest
+import zstandard
+from inputs_support import tar_of, zip_of
 from support import SHARED, needs_shared
 from treebank_support import ALPINO, DISCBRACKET, NEGRA, SAMPLES, SHAPE, TIGER, read, shape, write
 
@@ -120,9 +124,47 @@ def test_a_folder_inside_an_archive_reads_in_order_with_its_genres(tmp_path, kin
         read_treebank(f"{archive}/dev")
 
 
-def test_a_compressed_file_reads_as_a_plain_one(tmp_path):
-    (sentence,), _ = read(write(tmp_path / "a.xml.gz", gzip.compress(TIGER.encode())))
+@pytest.mark.parametrize(("suffix", "codec"), [("gz", gzip), ("BZ2", bz2), ("xz", lzma), ("zst", zstandard)])
+def test_a_compressed_file_reads_as_a_plain_one_unless_it_is_cut(tmp_path, suffix, codec):
+    content = codec.compress(TIGER.encode())
+    (sentence,), _ = read(write(tmp_path / f"a.xml.{suffix}", content))
     assert shape(sentence.phrases) == SHAPE
+    with pytest.raises(UserError, match="cut off"):
+        read_treebank(write(tmp_path / f"a.iob.{suffix}", codec.compress(b"Jan O\n")[:-4]))
+
+
+TWO_FILES = {"a.iob": "Jan O\n", "b.iob": "Ewa O\n"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.tar", tar_of(TWO_FILES)[:1024], "cut off or damaged after a.iob"),
+        ("a.tar", tar_of(TWO_FILES)[:1538], "b.iob: the archive is cut off"),
+        ("a.tar", tar_of(TWO_FILES).replace(b"b.iob", b"?.iob"), "not part of a sound tar"),
+        ("a.zip", zip_of(TWO_FILES)[:-30], "cut off"),
+        ("a.zip", zip_of({"../a.iob": "Jan O\n"}), "leads out of the archive"),
+        ("a.tar.zst", zstandard.compress(tar_of({"a.iob": "\n" * (1 << 22)})), "over 300 times its size"),
+        ("a.iob.zst", zstandard.compress(b" " * (1 << 22)), "over 300 times its size"),
+        ("a.iob", b" " * 10_000_000, "limit of 10,000,000 characters"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_damaged_or_endless_treebank_is_an_error(tmp_path, name, content, message):
+    with pytest.raises(UserError, match=message):
+        read(write(tmp_path / name, content))
+
+
+def test_links_in_a_tar_are_followed_inside_it_only(tmp_path):
+    write(tmp_path / "in/all/a.iob", "Jan O\n")
+    (tmp_path / "in/test").mkdir()
+    (tmp_path / "in/test/1.iob").symlink_to("../all/a.iob")
+    (tmp_path / "in/test/2.iob").hardlink_to(tmp_path / "in/all/a.iob")
+    archive = shutil.make_archive(tmp_path / "all", "bztar", tmp_path / "in")
+    assert [one.column("form") for one in read_treebank(f"{archive}/test")] == [["Jan"], ["Jan"]]
+    (tmp_path / "in/test/3.iob").symlink_to(tmp_path / "in/all/a.iob")
+    with pytest.raises(UserError, match="leads out of the archive"):
+        read_treebank(shutil.make_archive(tmp_path / "all", "tar", tmp_path / "in"))
 
 
 def test_a_folder_of_two_formats_asks_which(tmp_path):
