@@ -17,6 +17,8 @@ from annotator.unpacking.streams import BLOCK, blocks_of, decompressed
 
 # An oversized record is skipped for this many times the limit. Past that it is taken to have no end.
 MAX_SKIPPED = 4
+# A file is given up after as much with no sound record, but no sooner for a lower limit on documents.
+MIN_PASSED_CHARS = 400_000_000
 
 ENCODING_ADVICE = "if the file has another encoding, name it with --encoding, such as windows-1250 or utf-16"
 
@@ -50,8 +52,7 @@ class InputFile:
     _n_parts: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
-        # Readers look ahead by up to a block.
-        self._max_chars = MAX_SKIPPED * self.options.max_record_chars + BLOCK
+        self._max_chars = max(MAX_SKIPPED * self.options.max_record_chars, MIN_PASSED_CHARS)
         self._max_parts = self.options.max_record_parts
 
     @cached_property
@@ -86,12 +87,16 @@ class InputFile:
         self.position = 1
         while line := text.readline(limit + 2):
             length = len(line)
-            self.advance(length, 1)
+            self._n_chars += length
+            self._n_parts += 1
+            if self._n_parts > self._max_parts or self._n_chars > self._max_chars:
+                raise self._endless()
             # Files joined by `cat` have byte order marks in the middle.
             yield line.removeprefix("\ufeff")
             while length > limit and line and line[-1] not in "\r\n":
                 line = text.readline(BLOCK)
                 length += len(line)
+                self.advance(len(line), 0)
                 if length > MAX_SKIPPED * limit:
                     raise InputError("too_large", "the line has no end in sight; the rest is not read")
             self.position += 1
@@ -101,11 +106,17 @@ class InputFile:
         self._n_chars += n_chars
         self._n_parts += n_parts
         if self._n_chars > self._max_chars or self._n_parts > self._max_parts:
-            message = (
-                f"no record ends within {self._max_chars:,} characters or {self._max_parts:,} lines, "
-                "brackets or tags (see --max-document-chars); the rest is not read"
-            )
-            raise InputError("too_large", message)
+            raise self._endless()
+
+    def _endless(self) -> InputError:
+        past = (
+            f"{self._max_parts:,} lines, brackets or tags"
+            if self._n_parts > self._max_parts
+            else f"{self._max_chars:,} characters"
+        )
+        return InputError(
+            "too_large", f"no sound record in {past} (see --max-document-chars); the rest is not read"
+        )
 
     def check(self, raw: str) -> None:
         """Raise if a record, as the file spells it, is too long or holds bytes that could not be decoded."""
@@ -181,7 +192,8 @@ class InputFile:
     ) -> Reject:
         """A reject for `n_records` records. They keep their numbers, so mending them moves no id."""
         self.n_records += n_records
-        self._n_chars = self._n_parts = 0
+        if fault.reason in ("no_text", "no_id"):  # The record itself is sound.
+            self._n_chars = self._n_parts = 0
         return Reject(
             self.name, position, fault.reason, storable(str(fault)[:1000]), doc_id and storable(doc_id)
         )

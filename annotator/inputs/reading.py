@@ -23,7 +23,7 @@ from annotator.unpacking.member import Member
 from annotator.unpacking.streams import blocks_of, limited, spool, stream_of, suffixes
 
 MAX_ARCHIVE_DEPTH = 3
-MAX_MALFORMED_IN_A_ROW = 100_000
+MAX_MALFORMED_IN_A_ROW = 50_000
 
 # A file with only these rejects had no documents to lose.
 _HARMLESS = ("unknown_format", "not_a_document", "not_a_file", "empty")

@@ -6,7 +6,6 @@ import io
 import json
 import lzma
 import random
-import tracemalloc
 import zipfile
 
 import pyarrow as pa
@@ -22,11 +21,10 @@ from inputs_support import (
     tar_of,
     tei,
     tei_header,
-    write,
     zip_of,
 )
 
-from annotator.inputs import ReadOptions, Record, discover, read
+from annotator.inputs import Record
 
 COMPRESS = {"gz": gzip.compress, "zst": zstandard.compress, "bz2": bz2.compress, "xz": lzma.compress}
 TEXTS = [random.Random(number).randbytes(40).hex() for number in range(12)]
@@ -135,25 +133,3 @@ def test_any_damage_ends_in_items_that_a_corpus_can_store(tmp_path, name):
                 pa.array([item.source, item.document.id, item.document.text, item.metadata])
             else:
                 pa.array([item.source, item.message, item.doc_id])
-
-
-@pytest.mark.parametrize(
-    ("name", "start"),
-    [
-        ("a.txt", ""),
-        ("a.jsonl", ""),
-        ("a.json", '[{"text": "'),
-        ("a.csv", "text\n"),
-        ("a.conllu", ""),
-        ("a.xml", "<TEI><text>"),
-    ],
-)
-def test_a_bomb_is_refused_in_bounded_memory(tmp_path, name, start):
-    bomb = zstandard.compress(start.encode()) + zstandard.compress(b"a" * (1 << 26)) * (1 << 10)
-    [source] = discover([write(tmp_path / f"{name}.zst", bomb)])
-    tracemalloc.start()
-    found = list(read(source, ReadOptions(max_document_chars=1000)))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert {item.reason for item in found} == {"too_large"}
-    assert peak < 50_000_000

@@ -18,6 +18,8 @@ from annotator.treebanks.sentence import Sentence
 UNMARKED_DOCUMENT_CHARS = 1_000_000
 
 _MAX_SENTENCE_CHARS, _MAX_SENTENCE_LINES = 10_000_000, 500_000
+# A sentence costs as much as this many lines, besides its own.
+_BLOCK_PARTS = 4
 _SENTENCE_COMMENT = re.compile(r"sent_id|text|newpar( id)?")
 _META_PREFIX = re.compile(r"meta::|meta\.|newdoc ")
 _LAYERS = ("lemma", "tag", "upos", "feats", "head", "ud_head", "ud_relation", "spine", "ne")
@@ -62,12 +64,15 @@ def read(file: InputFile) -> Iterator[Item]:
     """A record for each `# newdoc`. A damaged sentence is rejected alone, and its document goes on."""
     document, columns, starts_paragraph = _Document(1), [], False
     try:
-        for position, lines in _blocks(file):
+        for position, lines in _whole_documents(file):
+            if not lines:
+                yield from document.items(file)
+                document = _Document(position)
+                continue
             comments = _comments(lines)
             if "global.columns" in comments:
                 columns = ["# global.columns = " + comments["global.columns"]]
-            if "newdoc" in comments or "newdoc id" in comments:
-                yield from document.items(file)
+            if _is_document_start(comments):
                 document = _marked_document(position, comments)
             elif not document.is_marked and document.length > UNMARKED_DOCUMENT_CHARS:
                 yield from document.items(file)
@@ -94,6 +99,44 @@ def read(file: InputFile) -> Iterator[Item]:
     yield from document.items(file)
 
 
+def _whole_documents(file: InputFile) -> Iterator[tuple[int, list[str]]]:
+    """The blocks, with an empty one before each `# newdoc`.
+
+    A marked document's blocks wait until it ends, so that an endless one is refused before it is parsed.
+    """
+    held: list[tuple[int, bytes]] = []
+    n_bytes = n_lines = 0
+
+    def released() -> Iterator[tuple[int, list[str]]]:
+        for position, block in held:
+            yield position, [line.decode(errors="surrogatepass") for line in block.splitlines(keepends=True)]
+
+    try:
+        for position, lines in _blocks(file):
+            text = "".join(lines)
+            if "newdoc" in text and _is_document_start(_comments(lines)):
+                yield from released()
+                yield position, []
+                held, n_bytes, n_lines = [], 0, 0
+            elif not held:
+                yield position, lines
+                continue
+            held.append((position, text.encode(errors="surrogatepass")))
+            n_bytes, n_lines = n_bytes + len(held[-1][1]), n_lines + len(lines) + _BLOCK_PARTS
+    except InputError as fault:
+        is_endless = n_bytes > file.options.max_record_chars or 2 * n_lines > file.options.max_record_parts
+        if fault.reason == "too_large" and is_endless:
+            file.position = held[0][0]
+        else:
+            yield from released()
+        raise
+    yield from released()
+
+
+def _is_document_start(comments: dict[str, str]) -> bool:
+    return "newdoc" in comments or "newdoc id" in comments
+
+
 def _blocks(file: InputFile) -> Iterator[tuple[int, list[str]]]:
     """The runs of lines between blank ones, each with its first line's number."""
     lines: list[str] = []
@@ -102,7 +145,8 @@ def _blocks(file: InputFile) -> Iterator[tuple[int, list[str]]]:
         if not line.strip():
             if lines:
                 yield position, lines
-            lines, length = [], 0
+                file.advance(0, _BLOCK_PARTS)
+                lines, length = [], 0
             continue
         position = position if lines else file.position
         lines.append(line)

@@ -11,10 +11,13 @@ from annotator.inputs.file import InputFile
 from annotator.inputs.records import Item
 
 _GAP = re.compile(r"[\s,\ufeff]*")
-_NOT_AN_OBJECT = re.compile(r'(?:"(?:[^"\\\n]++|\\.)*+"|[^{\]]){1,10000}')
-_MARK = re.compile(r'\\[^\n]|["{}]|\n[ \t]*+\{?')
+_NOT_AN_OBJECT = re.compile(r'(?:[^{\]"]++|"(?:[^"\\\n]++|\\.)*+"|"){1,1000}')
+# An escape, a quote, a brace, or a line's start. With a set of characters first, it is found much faster.
+_MARK = re.compile(r'[\\"{}\n](?:(?<=\\)[^\n]|(?<=\n)[ \t]*+\{?|(?<!\\))')
 
 _BEGINS_A_VALUE = "[{,"
+# A mark that is read one at a time costs as much as this many lines.
+_MARK_PARTS = 2
 
 # Enough to see a mark whole, or to tell a syntax error from a value that the buffer's end cuts.
 _LOOKAHEAD = 256
@@ -70,7 +73,7 @@ def read(file: InputFile) -> Iterator[Item]:
         if character in "[]":
             n_open_arrays += 1 if character == "[" else -1
             cursor.take(cursor.at + 1)
-            file.advance(0, 2)  # Each costs twice as much as a line.
+            file.advance(0, _MARK_PARTS)
         elif character != "{":
             stray = _NOT_AN_OBJECT.match(cursor.text, cursor.at)
             assert stray
@@ -145,7 +148,7 @@ def _damaged(cursor: _Cursor, file: InputFile) -> Item:
         end = len(cursor.text) - (0 if cursor.ended else _LOOKAHEAD)
         is_over = cursor.ended
         for mark in _MARK.finditer(cursor.text, cursor.at):
-            file.advance(0, 1)
+            file.advance(0, _MARK_PARTS)
             if mark.start() >= end:
                 break
             end = max(end, mark.end())

@@ -15,6 +15,7 @@ def read(file: InputFile) -> Iterator[Item]:
     if _ARRAY_OF_OBJECTS.match(file.content.peek(64)):
         yield from json_file.read(file)
         return
+    limit = file.options.max_record_chars
     for line in file.lines():
-        if line.strip() or len(line) > file.options.max_record_chars:
+        if line.strip() or len(line) > limit:
             yield json_file.parse(file, file.position, line)

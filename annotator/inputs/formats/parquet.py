@@ -71,7 +71,7 @@ def _checked_size(file: InputFile, columns: list[pq.ColumnChunkMetaData], n_rows
     # A list's items may take no room in the file.
     size = sum(column.total_uncompressed_size + 16 * max(column.num_values - n_rows, 0) for column in columns)
     stored = sum(column.total_compressed_size for column in columns)
-    if size > max(2 * file.options.max_record_chars, _SHARED_BYTES, _MAX_EXPANSION * stored):
+    if size > max(file.options.max_record_chars, _SHARED_BYTES, _MAX_EXPANSION * stored):
         raise InputError("too_large", f"{stored:,} bytes unpack to {size:,} (see --max-document-chars)")
     return int(size)
 

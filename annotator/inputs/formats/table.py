@@ -16,8 +16,8 @@ _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _MAX_TITLE_ROWS = 20
 _MAX_HEADER_CHARS = 5_000_000
-# What an empty row adds to the count of lines. A spreadsheet's million of them must stay within the limit.
-_EMPTY_ROW_PARTS = 2
+# A row of empty quotes, or a repeated header, costs as much as this many lines.
+_EMPTY_ROW_PARTS = 4
 _EXCEL_HINT = re.compile(r"sep=.\s*", re.IGNORECASE)
 
 
@@ -110,18 +110,18 @@ class _Rows:
 
     def items(self) -> Iterator[Item]:
         try:
-            while (line := self._next_line()) is not None:
-                self._used = [line]
-                if (line.strip() or len(line) > self._max_chars) and (item := self._row()):
-                    yield item
-                self._position += len(self._used)
+            again, lines, blank = self._again, self._lines, self._separator + " \r\n"
+            while (line := again.popleft() if again else next(lines, None)) is not None:
+                if line.strip(blank) or len(line) > self._max_chars:
+                    self._used = [line]
+                    if item := self._row():
+                        yield item
+                    self._position += len(self._used) - 1
+                self._position += 1
         except InputError:
             # Damage is reported where the unfinished row began.
             self._file.position = self._position
             raise
-
-    def _next_line(self) -> str | None:
-        return self._again.popleft() if self._again else next(self._lines, None)
 
     def _row(self) -> Item | None:
         """What the row that begins with the line in `_used` gives, if it is not empty."""
@@ -134,11 +134,13 @@ class _Rows:
         try:
             cells = self._cells()
         except csv.Error as error:
-            return self._misquoted(str(error))
-        if any(map(str.strip, cells)) and cells != self._header:
-            return self._item(cells)
-        self._file.advance(0, _EMPTY_ROW_PARTS + len(cells) // 64)
-        return None
+            detail = str(error)  # The error keeps the parser's buffer alive.
+        else:
+            if any(map(str.strip, cells)) and cells != self._header:
+                return self._item(cells)
+            self._file.advance(0, _EMPTY_ROW_PARTS + len(cells) // 4)
+            return None
+        return self._misquoted(detail)
 
     def _cells(self) -> list[str]:
         if self._is_quoted is False or ('"' not in self._used[0] and not self._is_padded):
@@ -161,11 +163,15 @@ class _Rows:
         """The row's lines. Those given back looked like rows, so only the last of them may run on."""
         yield self._used[0]
         length, n_cells = len(self._used[0]), 0
-        while not self._again and (line := self._next_line()) is not None:
+        while not self._again and (line := next(self._lines, None)) is not None:
             self._used.append(line)
             length += len(line)
             n_cells += line.count(self._separator)
-            if length > self._max_chars or n_cells + len(self._used) > self._max_parts:
+            if (
+                length > self._max_chars
+                or n_cells > self._max_parts
+                or len(self._used) > self._max_parts // 5
+            ):
                 raise csv.Error("the row has no end")
             yield line
 

@@ -36,10 +36,9 @@ class _Parser:
         """The items that `piece` completes. An empty piece ends the file."""
         try:
             if piece:
-                n_events = self.events.count
                 self._parser.feed(self._prolog + piece)
                 self._prolog = b""
-                self._n_held = self._n_held + len(piece) if self.events.count == n_events else 0
+                self._n_held = 0 if self.events.n_parts else self._n_held + len(piece)
                 if self._n_held > _MAX_HELD_BYTES:
                     raise etree.XMLSyntaxError("a tag, a comment or an entity has no end", 0, 0, 0)
             else:
@@ -83,6 +82,8 @@ def read(file: InputFile) -> Iterator[Item]:
                 doubtful.append(piece)
                 n_doubtful_bytes += len(piece)
             yield from parser.feed(piece)
+            file.advance(0, parser.events.n_parts)
+            parser.events.n_parts = 0
         file.position += piece.count(b"\n")
         if parser.has_failed:
             if not has_started:

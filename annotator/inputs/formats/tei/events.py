@@ -24,7 +24,7 @@ class Events:
     def __init__(self, file: InputFile) -> None:
         self.file = file
         self.items: list[Item] = []
-        self.count = 0
+        self.n_parts = 0  # The work since it was last collected. An element costs as much as three lines.
         self.doc_id: str | None = None
         self.position = file.position
         self._open: list[str] = []
@@ -40,7 +40,7 @@ class Events:
         return bool(self._text_depth or self._header)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._count(2 + len(attributes) // 4)
+        self.n_parts += 3 + len(attributes) // 8
         name = tag.rpartition("}")[2]
         if len(attributes) > _MAX_ATTRIBUTES:
             raise etree.XMLSyntaxError(f"<{name}> has over {_MAX_ATTRIBUTES} attributes", 0, 0, 0)
@@ -67,7 +67,7 @@ class Events:
             self._text_depth = len(self._open)
 
     def data(self, text: str) -> None:
-        self._count(1)
+        self.n_parts += 1
         if self._text_depth and self._paragraphs:
             self._paragraphs.data(text)
         elif self._header:
@@ -90,10 +90,6 @@ class Events:
 
     def close(self) -> None:
         pass
-
-    def _count(self, n_parts: int) -> None:
-        self.count += 1
-        self.file.advance(0, n_parts)
 
     def _grow_header(self, size: int) -> None:
         self._header_size += size

@@ -26,7 +26,6 @@ _ANNOTATION = {"lemma", "pos", "msd", "ana"}
 # Marks that XML itself can't hold, so no text is mistaken for one. A word goes on after `_NO_BREAK`.
 # `_WEAK` stands around punctuation inside a word, and `_STRONG` after punctuation that ends one.
 _BREAK, _LINE, _NO_BREAK, _WEAK, _STRONG = "\0", "\1", "\2", "\3", "\4"
-_SPACE = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _LINES = re.compile(f" ?{_LINE}[ {_LINE}]*")
 _HYPHEN = "[-\xad\u2010\xac]"
 _WEAK_HYPHEN = re.compile(f"{_WEAK} ?{_HYPHEN} ?{_WEAK} ?[{_LINE}{_NO_BREAK}]")
@@ -43,12 +42,13 @@ class Paragraphs:
 
     def __init__(self, max_chars: int) -> None:
         self.has_features = self.was_annotated = False
-        self._max_chars, self._length, self._n_visible = max_chars, 0, 0
+        self._max_visible, self._max_length = 1.1 * max_chars + 1000, 2 * max_chars + 100_000
+        self._n_visible = self._length = 0
         self._parts: list[str] = []
         self._notes: list[str] = []
         self._open: list[tuple[str, str]] = []
         self._n_skipped = self._n_notes = 0
-        self._in_segment = False
+        self._in_segment = self._is_too_long = False
 
     def start(self, name: str, attributes: Mapping[str, str]) -> None:
         """An element opens."""
@@ -78,9 +78,15 @@ class Paragraphs:
 
     def data(self, text: str) -> None:
         """Characters arrive."""
-        if not self._n_skipped and not self._is_in_choice() and not self._is_too_long():
-            self._n_visible += sum(map(len, text.split()))
-            self._add(" " if text.isspace() and text.isascii() else _SPACE.sub(" ", text))
+        if self._n_skipped or self._is_too_long or self._is_in_choice():
+            return
+        if text.strip(" \t\r\n"):
+            self._n_visible += len(text) - text.count(" ") - text.count("\n")
+            self._add(text)
+        else:
+            self._add(" ")
+        # Spaces, marks and some hyphens will go, so the exact check is left to the record.
+        self._is_too_long = self._n_visible > self._max_visible or self._length > self._max_length
 
     def end(self, name: str) -> None:
         """An element closes."""
@@ -94,7 +100,7 @@ class Paragraphs:
 
     def marked(self) -> str | None:
         """The paragraphs with blank lines between them, and the marks of `segments`. None if too long."""
-        if self._is_too_long():
+        if self._is_too_long:
             return None
         paragraphs = map(_tidied, "".join(self._parts + self._notes).split(_BREAK))
         return "\n\n".join(filter(None, paragraphs))
@@ -115,10 +121,6 @@ class Paragraphs:
     def _is_in_choice(self) -> bool:
         return bool(self._open) and self._open[-1][0] == "choice"
 
-    def _is_too_long(self) -> bool:
-        # Spaces, marks and some hyphens will go, so the exact check is left to the record.
-        return self._n_visible > 1.1 * self._max_chars + 1000 or self._length > 2 * self._max_chars + 100_000
-
     def _add(self, text: str) -> None:
         if not text:
             return
@@ -130,7 +132,10 @@ class Paragraphs:
 
 
 def _tidied(paragraph: str) -> str:
-    paragraph = _SPACE.sub(" ", paragraph)
+    # A regular expression would make a string of every word.
+    for space in ("\t", "\r", "\n", "  "):
+        while space in paragraph:
+            paragraph = paragraph.replace(space, " ")
     if _WEAK in paragraph:
         paragraph = _WEAK_HYPHEN.sub(_NO_BREAK, paragraph)
         paragraph = _BETWEEN_PARTS.sub(r"\1", paragraph).replace(_WEAK, "")
