@@ -16,13 +16,17 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 from annotator.corpus import layout
 from annotator.corpus.commit import file_sum
-from annotator.corpus.plan import ID_BYTES, Piece, Plan, PlannedSource, PlanStep
+from annotator.corpus.digests import DIGESTS, ID_BYTES, file_digests
+from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep
 from annotator.corpus.planner import Planner
 from annotator.corpus.records import Counts, ShardRecord
 from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
+from annotator.corpus.takedowns import Removals
 from annotator.inputs import ReadOptions, discover, read
 from annotator.model.folder import ModelFolder
 from annotator.runtime.worker import identity
@@ -42,9 +46,8 @@ def write_inputs(folder: Path, n_files: int) -> None:
 def plan_afresh(folder: Path) -> None:
     model = identity(ModelFolder.find("pl-fast"))
     with exclusive_run(Storage.at(folder / "fresh"), "run", print) as run:
-        Planner(run.writer, Plan(), model, 1).update(
-            discover([folder / "in"]), ReadOptions(), read, redo=False
-        )
+        planner = Planner(run.writer, Plan(), Removals(run.writer.storage), model, shard_chars=1)
+        planner.update(discover([folder / "in"]), ReadOptions(), read)
 
 
 def make_up_corpus(folder: Path, n_documents: int) -> None:
@@ -69,7 +72,12 @@ def make_up_corpus(folder: Path, n_documents: int) -> None:
                 repeats={},
                 complete=True,
             )
-            plan.append(run.writer, step, os.urandom(ID_BYTES * n_documents * len(numbered)))
+            n_records = n_documents * len(numbered)
+            digests = np.frombuffer(bytearray(os.urandom(DIGESTS.itemsize * n_records)), DIGESTS)
+            digests["file"] = np.uint64([file_digests(each.name)[0] for _, each in numbered]).repeat(
+                n_documents
+            )
+            plan.append(run.writer, step, os.urandom(ID_BYTES * n_records), digests.tobytes())
         counts = Counts(
             records=n_documents, documents=n_documents, characters=characters, segments=SEGMENTS_A_SHARD
         )

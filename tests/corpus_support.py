@@ -7,18 +7,23 @@ import pyarrow.parquet as pq
 
 from annotator.columns import TOKENS
 from annotator.corpus import layout
+from annotator.corpus.backfill import backfill
 from annotator.corpus.commit import ShardFiles, commit
+from annotator.corpus.digests import digests_of, id_digest
 from annotator.corpus.feed import Feed
-from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep, id_digest
+from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep
 from annotator.corpus.planner import Planner
 from annotator.corpus.records import ModelIdentity, ShardRecord
-from annotator.corpus.removal import Removals
+from annotator.corpus.removal import Remover
+from annotator.corpus.rewriting import Rewriter
 from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
-from annotator.inputs import read
+from annotator.corpus.takedowns import Removals
+from annotator.inputs import Record, Reject, read
 from annotator.runtime.job import find_sources, pending_shards
 from annotator.runtime.progress import Display
 from annotator.runtime.settings import AnnotationJob
+from annotator.text.document import Document
 
 MODEL = ModelIdentity(name="made-up", hash="0" * 64, dictionary="")
 
@@ -33,7 +38,7 @@ def chain_tokens(documents):
             rows.append(
                 {"doc_id": document["doc_id"], "paragraph": 1, "sentence": 1, "position": position}
                 | {"start": start, "end": (start := start + len(word)), "token": word}
-                | {"head": position - 1, "ud_head": position - 1}
+                | {"head": position - 1, "ud_head": position - 1, "space_after": True}
             )
     return pa.Table.from_pylist(rows, TOKENS)
 
@@ -74,32 +79,33 @@ def write_corpus(path, shards):
             piece = Piece(number, 0, first, counts.records, counts.documents, counts.characters, str(number))
             ids = b"".join(id_digest(row["doc_id"]) for row in shard[0]) + bytes(16 * counts.rejects)
             step = PlanStep(model=MODEL, sources=[source], pieces=[piece], repeats={}, complete=False)
-            plan.append(run.writer, step, ids)
+            items = [Record(Document(row["doc_id"], row["text"]), source.name, 1) for row in shard[0]]
+            items += [Reject(source.name, 1, "", "")] * counts.rejects
+            plan.append(run.writer, step, ids, b"".join(map(digests_of, items)))
             commit_shard(run.writer, plan, number, files)
             first += counts.records
         plan.append(run.writer, PlanStep(model=MODEL, sources=[], pieces=[], repeats={}, complete=True))
     return path
 
 
-def build(inputs, output, *, model=MODEL, redo=False, opened=None, **settings):
+def build(inputs, output, *, model=MODEL, redo=False, allow_loss=False, opened=None, **settings):
     """A job with chain trees for annotation. Returns the shards it made; `opened` gets what planning read."""
     storage = output if isinstance(output, Storage) else Storage.at(output)
     job = AnnotationJob(inputs=list(map(str, inputs)), output=str(storage), **{"shard_chars": 40, **settings})
 
-    def reader(source):
+    def reader(source, options):
         if opened is not None:
             opened.append(source.name)
-        return read(source, job.reading)
+        return read(source, options)
 
     with exclusive_run(storage, "run", print) as run:
         plan, removals = Plan.load(storage), Removals(storage)
-        removals.apply(run.writer)
-        planner = Planner(run.writer, plan, model, job.shard_chars)
-        given = planner.update(find_sources(job, plan), job.reading, reader, redo=redo)
-        feed, pending = (
-            Feed(run.writer, plan, given, removals),
-            pending_shards(run, plan, Display(), redo=redo),
+        planner = Planner(
+            run.writer, plan, removals, model, shard_chars=job.shard_chars, redo=redo, allow_loss=allow_loss
         )
+        given = planner.update(find_sources(job, plan), job.reading, reader)
+        feed = Feed(run.writer, plan, given, removals, allow_loss=allow_loss)
+        pending = pending_shards(run, plan, removals, Display(), redo=redo)
         for number in pending:
             shard = feed.load(number)
             files = shard_files(shard.documents().to_pylist(), None, shard.rejected().to_pylist())
@@ -107,11 +113,14 @@ def build(inputs, output, *, model=MODEL, redo=False, opened=None, **settings):
     return pending
 
 
-def remove(output, *ids):
+def remove(output, *ids, undo=False):
     storage = output if isinstance(output, Storage) else Storage.at(output)
     with exclusive_run(storage, "remove", print) as run:
-        removals = Removals(storage)
-        return removals.add(run.writer, Plan.load(storage), ids), removals.apply(run.writer)
+        plan = Plan.load(storage)
+        backfill(run.writer, plan)
+        remover = Remover(run.writer, plan, removals := Removals(storage))
+        (remover.undo if undo else remover.remove)(ids)
+        return Rewriter(run.writer, plan, removals).rewrite()
 
 
 def write_jsonl(path, texts):
@@ -120,6 +129,11 @@ def write_jsonl(path, texts):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(json.dumps({"id": doc_id, "text": text}) + "\n" for doc_id, text in pairs))
     return path
+
+
+def write_lines(path, texts):
+    """Records with no ids."""
+    return write_jsonl(path, [(None, text) for text in texts])
 
 
 def twenties(prefix, count):
@@ -132,7 +146,9 @@ def twenties(prefix, count):
 def rows(output, table, *columns):
     """A table as a user's query sees it: every file that the glob matches."""
     found = [
-        row for path in sorted(output.glob(f"{table}/*.parquet")) for row in pq.read_table(path).to_pylist()
+        row
+        for path in sorted(output.glob(f"{table}/*.parquet"))
+        for row in pq.ParquetFile(path).read(use_threads=False).to_pylist()
     ]
     if len(columns) == 1:
         return [row[columns[0]] for row in found]

@@ -11,7 +11,11 @@ import click
 @click.command()
 @click.argument("inputs", nargs=-1, metavar="INPUT...")
 @click.option("--output", "-o", metavar="DIR", help="The corpus folder: a path or an s3:// address.")
-@click.option("--model", metavar="NAME|DIR", help="A shipped model or a model folder.  [default: pl-fast]")
+@click.option(
+    "--model",
+    metavar="NAME|DIR",
+    help="A shipped model or a model folder.  [default: the corpus's, or pl-fast]",
+)
 @click.option("--workers", type=click.IntRange(min=1), metavar="N", help="CPU workers.  [default: all cores]")
 @click.option("--gpus", type=click.IntRange(min=0), metavar="N", help="GPUs to use.  [default: all]")
 @click.option("--address", metavar="RAY", help="Join a Ray cluster: HOST:PORT, or auto on one of its nodes.")
@@ -21,6 +25,9 @@ import click
 @click.option("--encoding", metavar="NAME", help="Of the inputs, such as windows-1250.  [default: utf-8]")
 @click.option("--text-field", metavar="NAME", help="The field or column with the text.  [default: text]")
 @click.option("--id-field", metavar="NAME", help="The field or column with the id.  [default: id]")
+@click.option(
+    "--prefix-ids/--no-prefix-ids", default=None, help="Put the file's name before each id: b.csv:1."
+)
 @click.option("--format", metavar="NAME", help="Read every file in this format, whatever its name.")
 @click.option("--separator", metavar="CHAR", help="Between CSV columns.  [default: as in the header]")
 @click.option(
@@ -32,12 +39,13 @@ import click
 @click.option(
     "--redo", is_flag=True, help="Annotate again the shards whose input, settings or model changed."
 )
+@click.option("--allow-loss", is_flag=True, help="Go on although documents or layers are lost by it.")
 @click.option("--estimate", is_flag=True, help="Annotate a sample, predict time and disk, and write nothing.")
-def run(file: Path | None, redo: bool, estimate: bool, **options: Any) -> None:
+def run(file: Path | None, redo: bool, allow_loss: bool, estimate: bool, **options: Any) -> None:
     """Annotate texts into a Parquet corpus.
 
     An INPUT is a file, folder, glob or archive, local or on S3. Repeat the command to resume it or to add
-    new files. Options override the job file.
+    new files; with no INPUT, it finishes what is planned. Options override the job file.
     """
     start = time.monotonic()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A scheduler's warning is a Ctrl-C.
@@ -55,7 +63,7 @@ def run(file: Path | None, redo: bool, estimate: bool, **options: Any) -> None:
         click.echo("\n".join(lines))
         return
     with Display() as display:
-        result = run_job(job, display, redo=redo)
+        result = run_job(job, display, redo=redo, allow_loss=allow_loss)
     status, seconds = result.status, time.monotonic() - start
     if result.n_annotated and status.run:
         speed = f"{status.run.segments / seconds:,.0f} segments/s"

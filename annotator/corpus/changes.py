@@ -1,16 +1,23 @@
-"""Comparing a run's inputs, settings and model with what a corpus was planned from."""
+"""Comparing a run's inputs and settings with what a corpus was planned from."""
 
-import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
-from annotator.corpus.pieces import PieceBuilder, characters_of, with_pieces
-from annotator.corpus.plan import Piece, Plan, PlannedSource
-from annotator.corpus.records import ModelIdentity
-from annotator.inputs import ReadOptions, Record, Reject, Source
+import numpy as np
 
-Read = Callable[[Source], Iterator[Record | Reject]]
+from annotator.corpus.damage import DamageCheck
+from annotator.corpus.moves import Moves, Tracer, by_name, by_path
+from annotator.corpus.pieces import PieceBuilder, characters_of, with_pieces
+from annotator.corpus.plan import Piece, Plan, PlannedSource, joined
+from annotator.corpus.reading import Read, options_for, options_of, read_as_named, sources_of
+from annotator.corpus.records import read_records
+from annotator.corpus.storage import Storage
+from annotator.corpus.takedowns import Removals
+from annotator.inputs import ReadOptions, Record, Reject, Source
+from annotator.inputs.discovery import look_again
+from annotator.inputs.names import unpacked
+from annotator.unpacking.streams import suffixes
 
 
 @dataclass
@@ -22,71 +29,171 @@ class Changes:
     sources: list[PlannedSource] = field(default_factory=list)  # Those whose entry is out of date.
     uncut: list[tuple[Source, PlannedSource, list[Piece]]] = field(default_factory=list)
     given: dict[int, Source] = field(default_factory=dict)  # The run's sources, by their number in the plan.
+    same_files: set[int] = field(default_factory=set)  # Restated only because they are read in another way.
 
 
-def compare(plan: Plan, sources: list[Source], options: ReadOptions, read: Read, shard_chars: int) -> Changes:
-    """Reads only those planned sources whose size, time, place or settings differ."""
-    changes, reading = Changes(), options.model_dump_json(exclude_defaults=True)
-    pieces: dict[int, list[Piece]] = defaultdict(list)
-    for shard in plan.shards.values():
-        for piece in shard.pieces.values():
-            pieces[piece.source].append(piece)
-    by_location = {planned.location: planned for planned in plan.sources.values()}
-    given = {source.location for source in sources}
-    absent: dict[tuple[str, int], list[PlannedSource]] = defaultdict(list)
-    for planned in plan.sources.values():
-        if planned.location not in given:
-            absent[planned.name.rpartition("/")[2], planned.size].append(planned)
+class Comparison:
+    """Reads only those planned sources whose size, time, place or settings differ.
 
-    def moved_from(source: Source) -> PlannedSource | None:
+    New ones are read only if some planned source is gone, as they may be that.
+    """
+
+    def __init__(
+        self,
+        storage: Storage,
+        plan: Plan,
+        removals: Removals,
+        options: ReadOptions,
+        read: Read,
+        shard_chars: int,
+        unseen: Collection[int],
+    ) -> None:
+        """`unseen` are the sources with a removed document of unknown text. They are restated whole."""
+        self._storage, self._plan, self._options, self._read = storage, plan, options, read
+        self._removals, self._shard_chars, self._unseen = removals, shard_chars, unseen
+        self._changes = Changes()
+        self._changed: list[int] = []
+        self._pieces: dict[int, list[Piece]] = defaultdict(list)
+        for shard in plan.shards.values():
+            for piece in shard.pieces.values():
+                if piece.count:
+                    self._pieces[piece.source].append(piece)
+
+    def changes(self, sources: list[Source]) -> Changes:
+        plan, changes = self._plan, self._changes
+        by_location = {planned.location: planned for planned in plan.sources.values()}
+        for source in sources:
+            if old := by_location.get(source.location):
+                self._compare(source, old)
+        absent = {unpacked(old.name): old for old in self._absent()}
+        unseen = {old.size: old for old in absent.values() if old.number in self._unseen}
+        new = [
+            source
+            for source in sources
+            if source.location not in by_location
+            and not any(
+                self._is_moved(source, old)
+                for old in (*by_path(absent, source.location), *filter(None, [unseen.get(source.size)]))
+            )
+        ]
+        moves = self._trace(sources, new) if new or self._changed or plan.copied_files else Moves()
+        number, reading = len(plan.sources), self._options.model_dump_json(exclude_defaults=True)
+        for source in new:
+            if old := moves.successors.get(source.location):
+                self._compare(source, old)
+                continue
+            facts = (source.location, source.name, source.size, source.fingerprint)
+            changes.uncut.append((source, PlannedSource(number, *facts, reading, False), []))
+            changes.given[number] = source
+            number += 1
+        for old in moves.absorbed:
+            changes.differences.append(f"{old.name} is gone, and other files hold its documents")
+        # No document must fall to a copy that can't be read.
+        for old in moves.absorbed + (moves.copies if moves.absorbed or changes.restated else []):
+            changes.sources.append(replace(old, fingerprint="", complete=True))
+            changes.restated += (
+                PieceBuilder(piece.shard, old.number, piece.first) for piece in self._pieces[old.number]
+            )
+        changes.uncut.sort(key=lambda entry: entry[1].number)
+        return changes
+
+    def _absent(self) -> list[PlannedSource]:
+        given = self._changes.given
+        return [
+            old for old in self._plan.sources.values() if old.number not in given and self._pieces[old.number]
+        ]
+
+    def _is_moved(self, source: Source, old: PlannedSource) -> bool:
         """A scratch disk has another path after a restart, and its files are not new for that."""
-        candidates = absent.get((source.name.rpartition("/")[2], source.size), [])
-        for planned in candidates:
-            if source.location.endswith(f"/{planned.name}"):
-                items = read(replace(source, name=planned.name))
-                if not _reread(items, pieces[planned.number], shard_chars)[0]:
-                    candidates.remove(planned)
-                    return planned
-        return None
-
-    next_number = len(plan.sources)
-    for source in sources:
-        old = by_location.get(source.location) or moved_from(source)
-        if old:
-            number, source = old.number, replace(source, name=old.name)
-        else:
-            number, next_number = next_number, next_number + 1
-        complete = bool(old and old.complete)
-        new = PlannedSource(
-            number, source.location, source.name, source.size, source.fingerprint, reading, complete
+        is_packed_anew = suffixes(source.location)[1] != suffixes(old.location)[1]
+        return (
+            old.number not in self._changes.given
+            and (source.size == old.size or is_packed_anew)
+            and self._compare(source, old, if_same=True)
         )
-        if old and new != old:
-            restated, has_more = _reread(read(source), pieces[number], shard_chars)
-            if restated or (has_more and complete):
-                changes.differences.append(_difference(old, new, options))
-            changes.restated += restated
-            fresh = {builder.shard: builder.piece() for builder in restated}
-            pieces[number] = [fresh.get(piece.shard, piece) for piece in pieces[number]]
+
+    def _compare(self, source: Source, old: PlannedSource, *, if_same: bool = False) -> bool:
+        """Take a file for a planned one; with `if_same`, only if it has the records that were planned."""
+        changes, number, pieces = self._changes, old.number, self._pieces[old.number]
+        source = replace(source, name=old.name)
+        options, own = options_for(source, self._options, old)
+        reading = (
+            old.reading if options == options_of(old) else options.model_dump_json(exclude_defaults=True)
+        )
+        facts = (source.location, source.name, source.size, source.fingerprint)
+        new = PlannedSource(number, *facts, reading, old.complete, tuple(own))
+        if new != old:
+            builders, has_more = _reread(
+                read_as_named(self._read, source, options), pieces, self._shard_chars
+            )
+            restated = [
+                builder
+                for builder, piece in zip(builders, pieces, strict=True)
+                if builder.piece().digest != piece.digest
+            ]
+            if restated and if_same:
+                return False
+            if restated or (has_more and old.complete):
+                changes.differences.append(_difference(old, new))
+                self._changed.append(number)
+            if (new.location, new.fingerprint) == (old.location, old.fingerprint):
+                changes.same_files.add(number)
+            changes.restated += builders if number in self._unseen else restated
+            pieces = [builder.piece() for builder in builders]
             new = replace(new, complete=not has_more)
             changes.sources.append(new)
         if not new.complete:
-            changes.uncut.append((source, new, pieces.get(number, [])))
+            changes.uncut.append((source, new, pieces))
         changes.given[number] = source
-    return changes
+        return True
 
+    def _trace(self, sources: list[Source], new: list[Source]) -> Moves:
+        absent = self._absent()
+        files = {source.inode for source in sources} - {None}  # A link stands for its file.
+        found = look_again(sources_of(absent))
+        gone = [old for old, now in zip(absent, found, strict=True) if now is None or now.inode in files]
+        if not gone:
+            return Moves()
+        unfinished = self._unfinished(gone)
+        if not (new or self._changed or unfinished):
+            return Moves()
+        tracer = Tracer(self._storage, self._plan, gone, self._unseen)
+        named = by_name({old.name: old for old in gone})
+        if unfinished and self._plan.copied_files:  # A copy can give what the corpus lacks.
+            for part in self._plan.rows(self._storage, self._changes.given.keys() - self._changed):
+                tracer.see_copies(part[part["is_copy"]])
+        for source in new:
+            options, _ = options_for(source, self._options, next(by_path(named, source.location), None))
+            tracer.see(source, self._read(source, options), None)
+        rows = joined(self._plan.rows(self._storage, set(self._changed)))
+        rows = rows[np.argsort(rows["source"])]
+        owners = np.ascontiguousarray(rows["source"])
+        for number in self._changed:
+            source = self._changes.given[number]
+            options, _ = options_for(source, self._options, self._plan.sources[number])
+            before = rows[slice(*np.searchsorted(owners, np.array([number, number + 1], owners.dtype)))]
+            tracer.see(source, read_as_named(self._read, source, options), before)
+        return tracer.moves(unfinished)
 
-def model_difference(old: ModelIdentity | None, new: ModelIdentity) -> str | None:
-    if old and old.hash != new.hash:
-        return f"the model is {new.name} ({new.hash[:8]}) and was {old.name} ({old.hash[:8]})"
-    if old and old.dictionary != new.dictionary:
-        return f"the dictionary is {new.dictionary} and was {old.dictionary}"
-    return None
+    def _unfinished(self, sources: list[PlannedSource]) -> list[int]:
+        """Those that have records yet to be annotated."""
+        check = DamageCheck(self._storage)
+        done = {
+            record.shard
+            for record in filter(self._plan.is_met_by, read_records(self._storage))
+            if not (self._removals.is_restored(record) or check.is_damaged(record))
+        }
+        return [
+            old.number
+            for old in sources
+            if not old.complete or any(piece.shard not in done for piece in self._pieces[old.number])
+        ]
 
 
 def _reread(
     items: Iterator[Record | Reject], pieces: list[Piece], shard_chars: int
 ) -> tuple[list[PieceBuilder], bool]:
-    """The pieces that now hold something else, and whether some records lie in no piece."""
+    """What each piece holds now, and whether some records lie in none."""
     builders = {piece.shard: PieceBuilder(piece.shard, piece.source, piece.first) for piece in pieces}
     has_more = False
     for index, item, piece in with_pieces(items, pieces):
@@ -101,18 +208,16 @@ def _reread(
                 builder.add(item)
                 continue
         has_more = True
-    changed = [
-        builders[piece.shard] for piece in pieces if builders[piece.shard].piece().digest != piece.digest
-    ]
-    return changed, has_more
+    return list(builders.values()), has_more
 
 
-def _difference(old: PlannedSource, new: PlannedSource, options: ReadOptions) -> str:
-    now = options.model_dump()
-    before = ReadOptions().model_dump() | json.loads(old.reading)
+def _difference(old: PlannedSource, new: PlannedSource) -> str:
+    before = options_of(old).model_dump()
     settings = [
         f"--{name.replace('_', '-')} is {value} and was {before[name]}"
-        for name, value in now.items()
+        for name, value in options_of(new).model_dump().items()
         if value != before[name]
     ]
-    return f"{', '.join(settings)} for {new.name}" if settings else f"{new.name} has changed"
+    if settings:
+        return f"{', '.join(settings)} for {new.name}"
+    return f"{new.name} has changed" + f", and is now {new.location}" * (new.location != old.location)

@@ -1,12 +1,14 @@
 """What must hold for the rows of one shard. Each check yields a sentence for each kind of fault."""
 
+import unicodedata
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from annotator.text.characters import VISIBLE, normalise
+from annotator.text.characters import VISIBLE
 from annotator.trees.hybrid import SEPARATOR
 
 COLUMNS = [
@@ -58,7 +60,7 @@ class _Rows:
         columns = (self.document.tolist(), start.tolist(), end.tolist(), self.tokens["token"].to_pylist())
         for row, (document, first, last, token) in enumerate(zip(*columns, strict=True)):
             spelled = texts[document][first:last]
-            if spelled != token and _plain(spelled) != _plain(token):
+            if not spells(spelled, token):
                 wrong[row] = True
         yield from self._report(wrong, "offsets do not point at their token")
 
@@ -97,8 +99,17 @@ class _Rows:
             yield f"{fault} (first in {place}; {int(wrong.sum()):,} of the shard's tokens)"
 
 
-def _plain(text: str) -> str:
-    return "".join(VISIBLE.findall(normalise(text)[0]))
+def spells(text: str, token: str) -> bool:
+    """Whether a token is this stretch of text, but for normalisation and invisible characters."""
+    return text == token or _decomposed(text) == _decomposed(token)
+
+
+def _decomposed(text: str) -> list[tuple[int, int, str]]:
+    """Like NFD, which would take quadratic time in a long run of accents."""
+    characters = "".join(unicodedata.normalize("NFD", character) for character in VISIBLE.findall(text))
+    classes = list(map(unicodedata.combining, characters))
+    letters = accumulate(int(not class_) for class_ in classes)
+    return sorted(zip(letters, classes, characters, strict=True), key=lambda entry: entry[:2])
 
 
 def _numbers(column: pa.ChunkedArray) -> np.ndarray:

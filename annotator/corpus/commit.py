@@ -50,9 +50,9 @@ class ShardFiles:
                 yield batch
 
         files: dict[Table, bytes] = {
-            "tokens": _parquet("tokens", model, counted()),
-            "rejected": _parquet("rejected", model, rejected.to_batches()),
-            "documents": _parquet("documents", model, documents.to_batches()),
+            "tokens": parquet("tokens", model, counted()),
+            "rejected": parquet("rejected", model, rejected.to_batches()),
+            "documents": parquet("documents", model, documents.to_batches()),
         }
         return cls(files, counts, dict(Counter(rejected["reason"].to_pylist())))
 
@@ -62,7 +62,7 @@ class ShardFiles:
         return {"counts": self.counts, "reasons": self.reasons, "files": sums}
 
 
-def _parquet(table: Table, model: ModelIdentity, batches: Iterable[pa.RecordBatch]) -> bytes:
+def parquet(table: Table, model: ModelIdentity, batches: Iterable[pa.RecordBatch]) -> bytes:
     schema = layout.TABLES[table].with_metadata(
         {
             "annotator.format": str(layout.FORMAT_VERSION),
@@ -84,16 +84,16 @@ def _parquet(table: Table, model: ModelIdentity, batches: Iterable[pa.RecordBatc
         column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
         write_statistics=[name for name in schema.names if name not in _UNIQUE],
         write_page_checksum=True,
-    ) as parquet:
+    ) as file:
         held, held_bytes = [], 0
         for batch in batches:
             held.append(batch)
             held_bytes += batch.nbytes
             if held_bytes >= _ROW_GROUP_BYTES:
-                parquet.write_table(pa.Table.from_batches(held, schema))
+                file.write_table(pa.Table.from_batches(held, schema))
                 held, held_bytes = [], 0
         if held_bytes:
-            parquet.write_table(pa.Table.from_batches(held, schema))
+            file.write_table(pa.Table.from_batches(held, schema))
     return bytes(sink.getvalue())
 
 

@@ -1,4 +1,4 @@
-"""Reading a planned shard's records back from the inputs."""
+"""Reading a planned shard's records back from the inputs or, where one is gone, from the corpus."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -7,15 +7,15 @@ from itertools import islice
 import pyarrow as pa
 
 from annotator.corpus import layout
-from annotator.corpus.pieces import PieceBuilder
+from annotator.corpus.layout import COPY, DETAILS, LOST, REMOVED, REPEATED_ID
+from annotator.corpus.pieces import is_piece
 from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep
-from annotator.corpus.removal import REMOVED, REMOVED_DETAIL, Removals
-from annotator.corpus.storage import resolve
+from annotator.corpus.reading import options_of, read_as_named, sources_of
+from annotator.corpus.salvage import NO_POSITION, Salvage
+from annotator.corpus.takedowns import Removals
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
-from annotator.inputs import ReadOptions, Record, Reject, Source, read
-
-REPEATED_ID = "repeated_id"
+from annotator.inputs import Record, Reject, Source, read
 
 
 class InputChanged(UserError):
@@ -57,7 +57,7 @@ class ShardInput:
             {
                 "doc_id": item.doc_id,
                 "source": item.source,
-                "position": None if item.reason == REMOVED else item.position,
+                "position": None if item.reason == REMOVED or item.position == NO_POSITION else item.position,
                 "reason": item.reason,
                 "detail": item.message,
             }
@@ -67,53 +67,75 @@ class ShardInput:
         return pa.Table.from_pylist(rows, layout.REJECTED)
 
 
-class Feed:
-    """Keeps its place in the open input, so shards asked for in order cost one pass over it."""
+class PieceReader:
+    """Keeps its place in the open input, so pieces asked for in order cost one pass over it."""
 
-    def __init__(self, writer: Writer, plan: Plan, given: Mapping[int, Source], removals: Removals) -> None:
-        self._writer, self._plan, self._given, self._removals = writer, plan, given, removals
+    def __init__(self, plan: Plan, given: Mapping[int, Source]) -> None:
+        self._plan, self._given = plan, given
         self._source: int | None = None
         self._index = 0
         self._items: Iterator[Record | Reject] = iter(())
+
+    def read(self, piece: Piece) -> list[Record | Reject] | None:
+        """None if the input no longer has these records."""
+        if self._source != piece.source or self._index > piece.first:
+            planned = self._plan.sources[piece.source]
+            # A shard may share inputs that this run doesn't name.
+            source = self._given.get(piece.source) or sources_of([planned])[0]
+            self._source, self._index = piece.source, 0
+            self._items = read_as_named(read, source, options_of(planned))
+        skip = piece.first - self._index
+        items = list(islice(self._items, skip, skip + piece.count))
+        self._index = piece.first + piece.count
+        return items if is_piece(items, piece) else None
+
+
+class Feed:
+    """Gives each shard's records, with those that are kept out already made rejects."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        plan: Plan,
+        given: Mapping[int, Source],
+        removals: Removals,
+        *,
+        allow_loss: bool = False,
+    ) -> None:
+        self._writer, self._plan, self._removals, self._allow_loss = writer, plan, removals, allow_loss
+        self._inputs = PieceReader(plan, given)
+        self._salvage = Salvage(writer.storage, plan, removals)
 
     def load(self, number: int) -> ShardInput:
         planned = self._plan.shards[number]
         items = [item for piece in planned.pieces.values() if piece.count for item in self._read(piece)]
         shard = ShardInput(number, planned.content, self._removals.count, items)
-        for index in planned.repeats:
-            shard.reject(index, REPEATED_ID, "an earlier record has this id")
+        for reason, indexes in ((COPY, planned.copies), (REPEATED_ID, planned.repeats)):
+            for index in indexes:
+                shard.reject(index, reason, DETAILS[reason])
         for index, item in enumerate(items):
-            if isinstance(item, Record) and item.document.id in self._removals.ids:
-                shard.reject(index, REMOVED, REMOVED_DETAIL)
+            if isinstance(item, Record) and self._removals.hits(item.document.id, item.document.text):
+                shard.reject(index, REMOVED, DETAILS[REMOVED])
         return shard
 
     def _read(self, piece: Piece) -> list[Record | Reject]:
+        if (items := self._inputs.read(piece)) is not None:
+            return items
         planned = self._plan.sources[piece.source]
-        if self._source != piece.source or self._index > piece.first:
-            self._source, self._index, self._items = piece.source, 0, self._open(planned)
-        skip = piece.first - self._index
-        items = list(islice(self._items, skip, skip + piece.count))
-        self._index = piece.first + piece.count
-        builder = PieceBuilder(piece.shard, piece.source, piece.first)
-        for item in items:
-            builder.add(item)
-        if builder.piece().digest != piece.digest:
-            self._distrust(planned)
+        self._distrust(planned)
+        found = self._salvage.of(piece)
+        if found.n_missing and not self._allow_loss:
+            fate = (
+                f"delete {found.n_outdated:,} finished documents of shard {piece.shard}, which it had changed"
+                if found.n_outdated
+                else "keep its finished documents"
+            )
             raise InputChanged(
-                f"{planned.location} is gone or has changed since it was planned: restore it, "
-                "or give it as an input with --redo (an empty file will do)"
+                f"{planned.location} is gone or has changed since it was planned. Restore it, or add --redo "
+                f"if it has changed. To reject its other records as {LOST} and {fate}, "
+                f"run `annotator run --output {self._writer.storage} --allow-loss`"
             )
-        return items
-
-    def _open(self, planned: PlannedSource) -> Iterator[Record | Reject]:
-        """A shard may share inputs that this run doesn't name. They are read as they were the first time."""
-        source = self._given.get(planned.number)
-        if source is None:
-            filesystem, path = resolve(planned.location)
-            source = Source(
-                planned.location, planned.name, planned.size, 0, planned.fingerprint, path, filesystem
-            )
-        return read(source, ReadOptions.model_validate_json(planned.reading))
+        return found.items
 
     def _distrust(self, planned: PlannedSource) -> None:
         """Make the next run read it again, even if its size and time are the same."""

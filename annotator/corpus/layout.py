@@ -35,6 +35,19 @@ REJECTED = pa.schema(
     ]
 )
 
+# The reasons for a reject that do not come from reading.
+REPEATED_ID = "repeated_id"
+COPY = "copy"
+REMOVED = "removed"
+LOST = "lost"
+CRASHED = "crashed"
+DETAILS = {
+    REPEATED_ID: "an earlier record has this id",
+    COPY: "its file is a copy of another input, which has this record",
+    REMOVED: "taken out with `annotator remove`",
+    LOST: "its input was gone when it was to be annotated",
+}
+
 # In the order of a commit. An interrupted removal relies on it: see `removal.py`.
 TABLES: dict[Table, pa.Schema] = {"tokens": TOKENS, "rejected": REJECTED, "documents": DOCUMENTS}
 
@@ -44,6 +57,7 @@ FORMAT = f"{STATE}/{_FORMAT_NAME}{FORMAT_VERSION}"  # An empty file, as that can
 PLAN = f"{STATE}/plan"
 RECORDS = f"{STATE}/shards"
 REMOVALS = f"{STATE}/removed"
+MODELS = f"{STATE}/models"
 RUNS = f"{STATE}/runs"
 WRITERS = f"{STATE}/writers"
 DAMAGED = f"{STATE}/damaged.json"

@@ -1,9 +1,10 @@
 """Summing up records as pieces of the plan, and cutting a stream of them into shards."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from annotator.corpus.plan import NO_ID, Piece, id_digest
+from annotator.corpus.digests import NO_ID, digests_of, id_digest
+from annotator.corpus.plan import Piece
 from annotator.inputs import Record, Reject
 
 # Both bound a shard's memory where its text does not.
@@ -17,31 +18,45 @@ class PieceBuilder:
     def __init__(self, shard: int, source: int, first: int) -> None:
         self.shard, self.source, self.first = shard, source, first
         self.count = self.characters = self._documents = 0
-        self.ids = bytearray()
+        self.ids, self.digests = bytearray(), bytearray()
         self._digest = hashlib.sha256()
         self._unreadable = ""
 
     def add(self, item: Record | Reject) -> None:
         self.count += 1
+        self.digests += digests_of(item)
+        self._digest.update(_spelled(item))
         if isinstance(item, Record):
-            document = item.document
-            fields = [document.id, document.text, item.metadata, repr(document.sentences)]
-            self.ids += id_digest(document.id)
+            self.ids += id_digest(item.document.id)
             self._documents += 1
-            self.characters += len(document.text)
+            self.characters += len(item.document.text)
         else:
-            fields = [item.reason]  # Not the message, which a later release may word better.
             self.ids += NO_ID
             if item.unreadable and not self._unreadable:
                 self._unreadable = f"{item.source}: {item.message}"
-        for field in (*fields, item.source, str(item.position)):
-            self._digest.update(b"%d:" % len(field))
-            self._digest.update(field.encode(errors="surrogatepass"))
 
     def piece(self) -> Piece:
         digest = self._digest.hexdigest()[:32]
         sizes = (self.count, self._documents, self.characters)
         return Piece(self.shard, self.source, self.first, *sizes, digest, self._unreadable)
+
+
+def is_piece(items: Iterable[Record | Reject], piece: Piece) -> bool:
+    """Whether these are the records that were planned."""
+    digest = hashlib.sha256()
+    for item in items:
+        digest.update(_spelled(item))
+    return digest.hexdigest()[:32] == piece.digest
+
+
+def _spelled(item: Record | Reject) -> bytes:
+    if isinstance(item, Record):
+        document = item.document
+        fields = [document.id, document.text, item.metadata, repr(document.sentences)]
+    else:
+        fields = [item.reason]  # Not the message, which a later release may word better.
+    spelled = "".join(f"{len(field)}:{field}" for field in (*fields, item.source, str(item.position)))
+    return spelled.encode(errors="surrogatepass")
 
 
 def characters_of(item: Record | Reject) -> int:

@@ -1,31 +1,38 @@
 """The plan: which records of which input make up each shard.
 
 It is a series of numbered steps, and a step is never rewritten. A later step adds shards or, after an
-input has changed, restates pieces of earlier ones. Beside each step lie the digests of its records' ids.
+input has changed, restates pieces of earlier ones. Beside each step lie the digests of its records.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 
-from pydantic import ValidationError
+import numpy as np
+from pydantic import Field, ValidationError
 
 from annotator.corpus import layout
-from annotator.corpus.records import ModelIdentity, ShardRecord, Stored
+from annotator.corpus.digests import DIGESTS, ID_BYTES
+from annotator.corpus.records import ModelIdentity, ShardRecord, Stored, read_records
 from annotator.corpus.storage import Storage
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 
-ID_BYTES = 16
-NO_ID = bytes(ID_BYTES)  # Stands for a record that could not be read.
-
-
-def id_digest(doc_id: str) -> bytes:
-    return hashlib.blake2b(doc_id.encode(errors="surrogatepass"), digest_size=ID_BYTES).digest()
-
-
-def split_ids(digests: bytes) -> Iterator[bytes]:
-    return (digests[start : start + ID_BYTES] for start in range(0, len(digests), ID_BYTES))
+# What the plan knows of a record.
+ROW = np.dtype(
+    [
+        *DIGESTS.descr,
+        ("id", "<u8"),  # As `id_key` gives it; 0 for a reject.
+        ("source", "<u4"),
+        ("ordinal", "<u8"),  # Its place in the source.
+        ("shard", "<u4"),
+        ("index", "<u4"),  # Its place in the shard.
+        ("is_repeat", "?"),
+        ("is_copy", "?"),
+        ("is_settled", "?"),  # Whether a planning has ended since it was planned.
+    ]
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +46,7 @@ class PlannedSource:
     fingerprint: str  # Its size and time. Empty once the file is known to have changed since.
     reading: str  # The settings it was read with, as JSON.
     complete: bool  # Whether all its records are in shards.
+    own_options: tuple[str, ...] = ()  # The settings that were changed for this file alone.
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +73,12 @@ class PlanStep(Stored):
     """For a shard, which of its records, counted from 0, have an id that an earlier record has."""
     complete: bool
     """Whether planning ended with this step."""
+    copies: dict[int, list[int]] = Field(default_factory=dict)
+    """For a shard, which of its records lie in a copy of another file that has them too."""
+    copied_files: list[int] = Field(default_factory=list)
+    """The digests of the files that this step finds to be copies."""
+    clashing: list[int] | None = None
+    """The sources that reuse the ids of other files for other texts, if this step settles the repeats."""
 
 
 @dataclass(slots=True)
@@ -72,6 +86,7 @@ class PlannedShard:
     number: int
     pieces: dict[int, Piece] = field(default_factory=dict)  # By source, in reading order.
     repeats: list[int] = field(default_factory=list)
+    copies: list[int] = field(default_factory=list)
 
     @property
     def records(self) -> int:
@@ -85,6 +100,7 @@ class PlannedShard:
     def content(self) -> str:
         """Changes whenever the shard's rows would."""
         parts = [*(piece.digest for piece in self.pieces.values()), *map(str, self.repeats)]
+        parts += (f"copy{index}" for index in self.copies)
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
@@ -96,7 +112,11 @@ class Plan:
         self.complete = False
         self.sources: dict[int, PlannedSource] = {}
         self.shards: dict[int, PlannedShard] = {}
-        self.steps: list[list[Piece]] = []
+        self.copied_files: set[int] = set()
+        self.clashing: list[int] = []
+        self.steps: list[PlanStep] = []
+        self._n_settled = 0
+        self._unstored: dict[str, bytes] = {}
 
     @classmethod
     def load(cls, storage: Storage) -> "Plan":
@@ -123,16 +143,31 @@ class Plan:
             self.shards.setdefault(piece.shard, PlannedShard(piece.shard)).pieces[piece.source] = piece
         for shard, repeats in step.repeats.items():
             self.shards[shard].repeats = repeats
-        self.steps.append(step.pieces)
+        for shard, copies in step.copies.items():
+            self.shards[shard].copies = copies
+        self.copied_files.update(step.copied_files)
+        self.steps.append(step)
+        if step.clashing is not None:
+            self.clashing = step.clashing
+        if step.complete or step.clashing is not None:
+            self._n_settled = len(self.steps)
 
-    def append(self, writer: Writer, step: PlanStep, ids: bytes = b"") -> None:
-        """Store a step, with the id digests of its pieces' records."""
+    def append(self, writer: Writer, step: PlanStep, ids: bytes = b"", digests: bytes = b"") -> None:
+        """Store a step, with the digests of its pieces' records."""
         number = len(self.steps)
+        beside = {step_file(number, "ids"): summed(ids), step_file(number, "digests"): summed(digests)}
         writer.publish(
-            {step_file(number, "ids"): ids + hashlib.sha256(ids).digest()} if step.pieces else {},
-            {step_file(number, "json"): step.model_dump_json().encode()},
+            beside if step.pieces else {}, {step_file(number, "json"): step.model_dump_json().encode()}
         )
         self.add(step)
+
+    def with_step(self, step: PlanStep, ids: bytes, digests: bytes) -> "Plan":
+        """The plan as it would be after a step. Nothing is stored."""
+        trial, number = Plan(), len(self.steps)
+        for each in (*self.steps, step):
+            trial.add(each)
+        trial._unstored = {step_file(number, "ids"): ids, step_file(number, "digests"): digests}
+        return trial
 
     def is_met_by(self, record: ShardRecord) -> bool:
         """Whether a record commits its shard as now planned, not an earlier version of it."""
@@ -141,18 +176,96 @@ class Plan:
             return False
         return (record.model.hash, record.model.dictionary) == (model.hash, model.dictionary)
 
+    def outdated_shards(self, storage: Storage) -> list[int]:
+        """The shards that have documents stored, and no record which says that those are the planned ones."""
+        stored = {record.shard: record.content for record in read_records(storage)}
+        files = storage.entries("documents")
+        return [
+            number
+            for number, shard in self.shards.items()
+            if layout.numbered(number, "parquet") in files and stored.get(number) != shard.content
+        ]
+
     def ids(self, storage: Storage) -> Iterator[tuple[Piece, bytes]]:
         """Every piece ever planned, restated ones too, with the digests of its records' ids."""
-        for number, pieces in enumerate(self.steps):
-            if not pieces:
-                continue
-            name = step_file(number, "ids")
-            digests = storage.read(name) if storage.exists(name) else b""
-            if digests[-32:] != hashlib.sha256(digests[:-32]).digest():
-                raise _damaged(storage, name)
-            start = 0
-            for piece in pieces:
-                yield piece, digests[start : (start := start + piece.count * ID_BYTES)]
+        for number, step in enumerate(self.steps):
+            ids, start = self.beside(storage, number, "ids") if step.pieces else b"", 0
+            for piece in step.pieces:
+                yield piece, ids[start : (start := start + piece.count * ID_BYTES)]
+
+    def is_current(self, piece: Piece) -> bool:
+        return self.shards[piece.shard].pieces[piece.source] is piece
+
+    def starts(self, pieces: list[Piece]) -> list[int]:
+        """Where in its shard each piece begins."""
+        found: dict[tuple[int, int], int] = {}
+        for number in {piece.shard for piece in pieces}:
+            held = self.shards[number].pieces
+            counts = accumulate((piece.count for piece in held.values()), initial=0)
+            found.update(zip(((number, source) for source in held), counts, strict=False))
+        return [found[piece.shard, piece.source] for piece in pieces]
+
+    def rows(
+        self, storage: Storage, sources: Container[int] | None = None, *, restated: bool = False
+    ) -> Iterator[np.ndarray]:
+        """A `ROW` for each record, a step's at a time. With `restated`, for those of past pieces too."""
+        for number, step in enumerate(self.steps):
+            wanted = [
+                (restated or self.is_current(piece)) and (sources is None or piece.source in sources)
+                for piece in step.pieces
+            ]
+            if any(wanted):
+                yield self.step_rows(storage, number)[
+                    np.repeat(wanted, [piece.count for piece in step.pieces])
+                ]
+
+    def beside(self, storage: Storage, number: int, suffix: str) -> bytes:
+        """The `ids` or the `digests` of a step."""
+        name = step_file(number, suffix)
+        if name in self._unstored:
+            return self._unstored[name]
+        content = storage.read(name) if storage.exists(name) else b""
+        if content[-32:] != hashlib.sha256(content[:-32]).digest():
+            raise _damaged(storage, name)
+        return content[:-32]
+
+    def step_rows(self, storage: Storage, number: int) -> np.ndarray:
+        """The rows of all a step's pieces, one piece after another."""
+        pieces = self.steps[number].pieces
+        counts = np.array([piece.count for piece in pieces])
+        rows = np.zeros(counts.sum(), ROW)
+        rows[list(DIGESTS.names or ())] = np.frombuffer(self.beside(storage, number, "digests"), DIGESTS)
+        rows["id"] = np.frombuffer(self.beside(storage, number, "ids"), "<u8")[::2]
+        within = np.arange(len(rows)) - np.repeat(counts.cumsum() - counts, counts)
+        rows["source"] = np.repeat([piece.source for piece in pieces], counts)
+        rows["ordinal"] = np.repeat([piece.first for piece in pieces], counts) + within
+        rows["shard"] = np.repeat([piece.shard for piece in pieces], counts)
+        rows["index"] = np.repeat(self.starts(pieces), counts) + within
+        shards = [self.shards[shard] for shard in {piece.shard for piece in pieces}]
+        repeats = [shard.number << 32 | index for shard in shards for index in shard.repeats]
+        copies = [shard.number << 32 | index for shard in shards for index in shard.copies]
+        rows["is_repeat"], rows["is_copy"] = np.isin(places(rows), repeats), np.isin(places(rows), copies)
+        rows["is_settled"] = number < self._n_settled
+        return rows
+
+
+def joined(parts: Iterator[np.ndarray]) -> np.ndarray:
+    """Rows as one array."""
+    return np.concatenate([np.zeros(0, ROW), *parts])
+
+
+def places(rows: np.ndarray) -> np.ndarray:
+    """Numbers that put rows in the order of the corpus."""
+    return rows["shard"].astype(np.int64) << 32 | rows["index"]
+
+
+def is_admitted(rows: np.ndarray) -> np.ndarray:
+    """Which records are planned as documents."""
+    return (rows["id"] != 0) & ~rows["is_repeat"] & ~rows["is_copy"]
+
+
+def summed(content: bytes) -> bytes:
+    return content + hashlib.sha256(content).digest()
 
 
 def step_file(number: int, suffix: str) -> str:

@@ -1,9 +1,10 @@
-"""The read side of a corpus folder."""
+"""The read side of a corpus folder. It gives out no removed document, whatever the files still hold."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pyarrow as pa
@@ -11,10 +12,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from annotator.corpus import layout
-from annotator.corpus.layout import Table
-from annotator.corpus.plan import Plan, id_digest
+from annotator.corpus.digests import id_digest
+from annotator.corpus.layout import DETAILS, REMOVED, Table
+from annotator.corpus.plan import Plan
 from annotator.corpus.records import Counts, ShardRecord, read_record, read_records
 from annotator.corpus.storage import Storage
+from annotator.corpus.takedowns import Removals
 from annotator.errors import UserError
 
 
@@ -28,6 +31,8 @@ class Shard:
 
     storage: Storage
     record: ShardRecord
+    hidden: dict[str, str] = field(default_factory=dict)
+    """The ids and sources of the removed documents that its files still hold."""
 
     @property
     def number(self) -> int:
@@ -39,27 +44,79 @@ class Shard:
 
     def read(self, table: Table, columns: Sequence[str] | None = None) -> pa.Table:
         """The whole of `tokens`, `documents` or `rejected`, or some of its columns."""
-        with self._open(table) as file:
-            return file.read(columns, use_threads=False)
+        with open_table(self.storage, table, self.number) as file:
+            if not self.hidden:
+                return file.read(columns, use_threads=False)
+            rows = without(table, file.read(self._with_ids(table, columns), use_threads=False), self.hidden)
+            return rows.select(columns or rows.column_names)
 
     def batches(
         self, table: Table, columns: Sequence[str] | None = None, *, rows: int = 65_536
     ) -> Iterator[pa.RecordBatch]:
-        """A table in order, `rows` at a time. A batch may end inside a sentence."""
-        with self._open(table) as file:
+        """A table in order, at most `rows` at a time. A batch may end inside a sentence."""
+        if self.hidden:
+            yield from filter(len, self.read(table, columns).to_batches(rows))
+            return
+        with open_table(self.storage, table, self.number) as file:
             yield from file.iter_batches(rows, columns=columns, use_threads=False)
 
-    @contextmanager
-    def _open(self, table: Table) -> Iterator[pq.ParquetFile]:
-        name = layout.table_file(table, self.number)
-        try:
-            with self.storage.open(name) as source:
-                yield pq.ParquetFile(source, page_checksum_verification=True)
-        except (OSError, pa.ArrowException) as error:
-            raise Unreadable(
-                f"cannot read {self.storage}/{name} ({error}): "
-                "run `annotator verify`, then repeat the job to mend it"
-            ) from error
+    def after(self, removals: Removals) -> "Shard":
+        """The shard as it will be once the removals that were cut short have rewritten its files."""
+        if not removals.is_due(self.record):
+            return self
+        shard = replace(self, hidden=removals.among(self.read("documents")))
+        texts, positions = shard.read("documents", ["text"])[0], shard.read("tokens", ["position"])[0]
+        reasons = Counter(shard.read("rejected", ["reason"])[0].to_pylist())
+        counts = Counts(
+            records=len(texts) + reasons.total(),
+            documents=len(texts),
+            rejects=reasons.total(),
+            characters=pc.sum(pc.utf8_length(texts)).as_py() or 0,
+            sentences=pc.sum(pc.equal(positions, 1)).as_py() or 0,
+            segments=len(positions),
+        )
+        return replace(
+            shard, record=self.record.model_copy(update={"counts": counts, "reasons": dict(reasons)})
+        )
+
+    @staticmethod
+    def _with_ids(table: Table, columns: Sequence[str] | None) -> list[str] | None:
+        return list({"doc_id", *columns}) if columns and table != "rejected" else None
+
+
+@contextmanager
+def open_table(storage: Storage, table: Table, shard: int) -> Iterator[pq.ParquetFile]:
+    name = layout.table_file(table, shard)
+    try:
+        with storage.open(name) as source:
+            yield pq.ParquetFile(source, page_checksum_verification=True)
+    except (OSError, pa.ArrowException) as error:
+        raise Unreadable(
+            f"cannot read {storage}/{name} ({error}): run `annotator verify`, then repeat the job to mend it"
+        ) from error
+
+
+def stored_table(storage: Storage, table: Table, shard: int) -> pa.Table:
+    """Whatever a file holds, committed or not: no rows if it is missing or damaged."""
+    with suppress(FileNotFoundError):
+        content = storage.read(layout.table_file(table, shard))  # An outage must not pass for damage.
+        with suppress(OSError, pa.ArrowException):
+            file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+            return file.read(use_threads=False)
+    return layout.TABLES[table].empty_table()
+
+
+def without(table: Table, rows: pa.Table, removed: dict[str, str]) -> pa.Table:
+    """A table once some documents, given by id and source, have become rejects. It can be done twice."""
+    if table != "rejected":
+        return rows.filter(pc.invert(pc.is_in(rows["doc_id"], pa.array(removed, pa.string()))))
+    noted = set(rows["doc_id"].filter(pc.equal(rows["reason"], REMOVED)).to_pylist())
+    more = [
+        {"doc_id": doc_id, "source": source, "reason": REMOVED, "detail": DETAILS[REMOVED]}
+        for doc_id, source in removed.items()
+        if doc_id not in noted
+    ]
+    return pa.concat_tables([rows, pa.Table.from_pylist(more, rows.schema)])
 
 
 @dataclass(frozen=True)
@@ -90,10 +147,14 @@ class Corpus:
         return Plan.load(self.storage)
 
     @cached_property
+    def removals(self) -> Removals:
+        return Removals(self.storage)
+
+    @cached_property
     def shards(self) -> list[Shard]:
         """The committed shards, in input order."""
         return [
-            Shard(self.storage, record)
+            Shard(self.storage, record).after(self.removals)
             for record in read_records(self.storage)
             if self.plan.is_met_by(record)
         ]
@@ -116,7 +177,7 @@ class Corpus:
             record = read_record(self.storage, number)
             if record is None or not self.plan.is_met_by(record):
                 continue
-            shard = Shard(self.storage, record)
+            shard = Shard(self.storage, record).after(self.removals)
             wanted = pc.field("doc_id") == doc_id
             for row in shard.read("documents").filter(wanted).to_pylist():
                 return StoredDocument(**row, tokens=shard.read("tokens").filter(wanted))

@@ -53,18 +53,24 @@ class ShardRecord(Stored):
     run: str
     """The run that committed it."""
     content: str
-    """The hash of the shard's records as the reading settings gave them, and of which are repeats."""
+    """The hash of the shard's records as they were read, and of which are repeats or copies."""
     model: ModelIdentity
     engine: str
     """What ran the network: `onnx` (int8, in the worker) or `torch` (on a GPU)."""
     removals: int = 0
     """How many of the corpus's removals the files reflect."""
+    removals_when_annotated: int | None = None
+    """How many they reflected at first, if a removal has rewritten them since."""
     counts: Counts
     reasons: dict[str, int]
     """The rejects by reason."""
     files: dict[layout.Table, FileSum]
     seconds: dict[str, float]
     """The worker's wall time in each stage."""
+
+    @property
+    def first_removals(self) -> int:
+        return self.removals if self.removals_when_annotated is None else self.removals_when_annotated
 
 
 def read_record(storage: Storage, shard: int) -> ShardRecord | None:

@@ -1,124 +1,118 @@
-"""Taking documents out of a corpus for good.
+"""Taking documents out of a corpus, and undoing that.
 
-The ids are stored first, so a removal that is cut short is finished by the next `run` or `remove`. The
-shards are rewritten from their own files, without the inputs or the model. A removed document becomes a
-row of `rejected`, so records read still equal documents plus rejects.
+A removal is stored first, and holds from then on. One that is cut short is finished by the next `run` or
+`remove`, which rewrite the shards that it names.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 
-import pyarrow as pa
-import pyarrow.compute as pc
-from pydantic import ValidationError
+import numpy as np
 
 from annotator.corpus import layout
-from annotator.corpus.commit import ShardFiles, commit
-from annotator.corpus.damage import is_intact
-from annotator.corpus.plan import Plan, id_digest, split_ids
-from annotator.corpus.reader import Shard, Unreadable
-from annotator.corpus.records import Stored, read_record
-from annotator.corpus.storage import Storage
+from annotator.corpus.digests import BLANK, id_key, is_among, own_id, text_digest
+from annotator.corpus.following import Followed
+from annotator.corpus.plan import Plan, is_admitted, joined
+from annotator.corpus.reader import stored_table
+from annotator.corpus.takedowns import Bans, Removal, Removals, Takedown
 from annotator.corpus.writer import Writer
-from annotator.errors import UserError
-
-REMOVED = "removed"
-REMOVED_DETAIL = "taken out with `annotator remove`"
 
 
-class Removal(Stored):
-    """One use of `annotator remove`."""
+class Remover:
+    def __init__(self, writer: Writer, plan: Plan, removals: Removals) -> None:
+        self._writer, self._storage, self._plan, self._removals = writer, writer.storage, plan, removals
 
-    ids: list[str]
-    shards: list[int]
-    """The shards that hold, or once held, one of the ids."""
+    def remove(self, ids: Collection[str]) -> set[str]:
+        """Store documents as removed. Returns the ids that none has: they are kept out if they arrive."""
+        outdated = set(self._plan.outdated_shards(self._storage))
+        added = {  # What a query sees in a shard that is yet to be redone is not what the plan has.
+            _takedown(row["doc_id"], text_digest(row["text"]), bool(own_id(row["doc_id"], row["source"])))
+            for number in outdated
+            for row in stored_table(self._storage, "documents", number).to_pylist()
+            if row["doc_id"] in ids
+        }
+        seen = {takedown.id for takedown in added}
+        for doc_id, row in self._planned(ids):
+            shard = int(row["shard"])
+            if (
+                row["own_id"]
+                or doc_id not in seen
+                or (shard not in outdated and self._storage.exists(layout.table_file("documents", shard)))
+            ):
+                added.add(_takedown(doc_id, int(row["text"]), bool(row["own_id"])))
+        unknown = set(ids) - {takedown.id for takedown in added}
+        takedowns = sorted([*added, *map(Takedown, unknown)], key=repr)
+        self._removals.store(
+            self._writer, Removal(added=takedowns, shards=sorted({*self._hit(takedowns), *outdated}))
+        )
+        return unknown
 
-
-class Removals:
-    """All of a corpus's removals, in order."""
-
-    def __init__(self, storage: Storage) -> None:
-        self.storage = storage
-        self.ids: set[str] = set()
-        self.count = 0
-        self.due: dict[int, int] = {}  # For a shard, how many removals its record must reflect.
-        for _ in filter(lambda name: name[:8].isdecimal(), storage.entries(layout.REMOVALS)):
-            name = self._next_file()
-            try:
-                self._note(Removal.model_validate_json(storage.read(name)))
-            except (FileNotFoundError, ValidationError) as error:
-                raise UserError(
-                    f"{storage}/{name} is missing or damaged, and removed documents would come back: "
-                    "restore it from a copy"
-                ) from error
-
-    def add(self, writer: Writer, plan: Plan, ids: Collection[str]) -> set[str]:
-        """Store ids as removed. Returns those that no planned record has."""
-        wanted = {id_digest(doc_id): doc_id for doc_id in ids}
-        shards, found = set(), set()
-        for piece, digests in plan.ids(self.storage):
-            for digest in wanted.keys() & split_ids(digests):
-                shards.add(piece.shard)
-                found.add(wanted[digest])
-        removal = Removal(ids=sorted(set(ids)), shards=sorted(shards))
-        writer.publish({self._next_file(): removal.model_dump_json().encode()})
-        self._note(removal)
-        return set(ids) - found
-
-    def apply(self, writer: Writer) -> list[int]:
-        """Rewrite the shards that still hold a removed document.
-
-        Returns the shards that were too damaged to rewrite. Their files are deleted, for a run to redo.
-        """
-        damaged = []
-        for number, due in sorted(self.due.items()):
-            record = read_record(self.storage, number)
-            if record and record.removals >= due:
-                continue
-            files = self._without_removed(Shard(self.storage, record)) if record else None
-            if record and files:
-                update = {**files.description(), "run": writer.run, "removals": self.count}
-                # The record stays meanwhile: a half-done rewrite is repeated from it.
-                commit(writer, record.model_copy(update=update), files, withdraw=False)
-                continue
-            writer.require_open()
-            self.storage.delete(layout.record_file(number))
-            for table in layout.TABLES:
-                self.storage.delete(layout.table_file(table, number))
-            if record:
-                damaged.append(number)
-        return damaged
-
-    def _without_removed(self, shard: Shard) -> ShardFiles | None:
-        """Gives the same files from any mix of old and new ones, as `documents` is replaced last."""
-        removed = pc.field("doc_id").isin(pa.array(self.ids, pa.string()))
-        try:
-            documents, rejected = shard.read("documents"), shard.read("rejected")
-            noted = set(rejected.filter(pc.field("reason") == REMOVED)["doc_id"].to_pylist())
-            rows = [
-                {**row, "position": None, "reason": REMOVED, "detail": REMOVED_DETAIL}
-                for row in documents.filter(removed).select(["doc_id", "source"]).to_pylist()
-                if row["doc_id"] not in noted
+    def undo(self, ids: Collection[str]) -> set[str]:
+        """Lift the takedowns that keep these documents out. Returns the ids that none does."""
+        rows = dict(self._planned(ids))
+        by_id: dict[str, list[Takedown]] = {}
+        by_text: dict[int, list[Takedown]] = {}
+        for takedown in self._removals.takedowns:
+            by_id.setdefault(takedown.id, []).append(takedown)
+            by_text.setdefault(takedown.digest, []).append(takedown)
+        lifted: dict[str, list[Takedown]] = {}
+        for doc_id in ids:
+            named, text = by_id.get(doc_id, []), int(rows[doc_id]["text"]) if doc_id in rows else None
+            lifted[doc_id] = [takedown for takedown in named if takedown.by_id]
+            lifted[doc_id] += [
+                each for each in by_text.get(text or -1, []) if each.by_text or each.id == doc_id
             ]
-            files = ShardFiles.build(
-                shard.record.model,
-                documents.filter(~removed),
-                pa.concat_tables([rejected, pa.Table.from_pylist(rows, layout.REJECTED)]),
-                (
-                    kept
-                    for batch in shard.batches("tokens")
-                    for kept in pa.table(batch).filter(~removed).to_batches()
-                ),
+            # Once records have moved, several removed texts may have had one id.
+            lifted[doc_id] = lifted[doc_id] or named[-1:]
+        if takedowns := sorted({takedown for some in lifted.values() for takedown in some}, key=repr):
+            self._removals.store(
+                self._writer, Removal(lifted=takedowns, shards=[], restored=self._hit(takedowns))
             )
-        except Unreadable:
-            if is_intact(self.storage, shard.record):
-                raise  # A passing fault of the storage is no reason to delete a shard.
-            return None
-        return files if files.counts.records == shard.counts.records else None
+        return {doc_id for doc_id, some in lifted.items() if not some}
 
-    def _note(self, removal: Removal) -> None:
-        self.count += 1
-        self.ids.update(removal.ids)
-        self.due.update(dict.fromkeys(removal.shards, self.count))
+    def learn_texts(self) -> None:
+        """Make the takedowns that know only an id follow the text, where the plan now has it."""
+        blind = {takedown.id for takedown in self._removals.takedowns if takedown.is_unseen}
+        self.follow([(Takedown(doc_id), row) for doc_id, row in self._planned(blind) if row["text"]])
 
-    def _next_file(self) -> str:
-        return f"{layout.REMOVALS}/{layout.numbered(self.count, 'json')}"
+    def follow(self, found: list[Followed]) -> None:
+        """Give takedowns the records that they stand for.
+
+        No finished document goes by this: a text that others share is kept out only under its id.
+        """
+        if not found:
+            return
+        texts = np.sort(np.array([row["text"] for _, row in found if row is not None], np.uint64))
+        rows = joined(part[is_among(part["text"], texts)] for part in self._plan.rows(self._storage))
+        shared = set(rows["text"][is_admitted(rows) & ~self._removals.hit(rows["id"], rows["text"])].tolist())
+        added = [
+            Takedown(old.id, by_id=False)
+            if row is None
+            else _takedown(
+                old.id, int(row["text"]), bool(row["own_id"]), is_shared=int(row["text"]) in shared
+            )
+            for old, row in found
+        ]
+        lifted = [old for old, _ in found if not old.text]
+        self._removals.store(self._writer, Removal(added=added, lifted=lifted, shards=[]))
+
+    def _planned(self, ids: Collection[str]) -> Iterator[tuple[str, np.void]]:
+        """The record that each id stands for in the plan."""
+        wanted = {id_key(doc_id): doc_id for doc_id in ids}
+        keys = np.array(sorted(wanted), np.uint64)
+        parts = self._plan.rows(self._storage) if ids else ()
+        rows = joined(part[is_among(part["id"], keys) & ~part["is_repeat"]] for part in parts)
+        # A copy may share its id with the document.
+        firsts = {int(row["id"]): row for row in rows[np.argsort(~rows["is_copy"], kind="stable")]}
+        return ((wanted[key], row) for key, row in firsts.items())
+
+    def _hit(self, takedowns: Iterable[Takedown]) -> list[int]:
+        """The shards that hold, or once held, a record that these takedowns hit."""
+        bans, parts = Bans(takedowns), self._plan.rows(self._storage, restated=True)
+        return np.unique(joined(part[bans.hit(part["id"], part["text"])] for part in parts)["shard"]).tolist()
+
+
+def _takedown(doc_id: str, text: int, has_own_id: bool, *, is_shared: bool = False) -> Takedown:
+    """An id that only names a place passes to a neighbour when records move, so it is not kept out."""
+    if not text:
+        return Takedown(doc_id)
+    return Takedown(doc_id, f"{text:016x}", by_id=has_own_id, by_text=text != BLANK and not is_shared)

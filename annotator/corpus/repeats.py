@@ -8,7 +8,7 @@ from typing import IO
 
 import numpy as np
 
-from annotator.corpus.plan import ID_BYTES
+from annotator.corpus.digests import ID_BYTES
 
 _ROW = np.dtype([("high", "u8"), ("low", "u8"), ("shard", "u4"), ("index", "u4")])
 _N_BUCKETS = 64

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from annotator.corpus import layout
 from annotator.corpus.plan import Plan
+from annotator.corpus.reader import Shard
 from annotator.corpus.records import Counts, ModelIdentity, read_records
 from annotator.corpus.runs import RunRecord, StageTime, read_run, run_names, seems_alive
 from annotator.corpus.storage import Storage
+from annotator.corpus.takedowns import Removals
 
 STAGES = ("read", "prepare", "encode", "decode", "commit")
 
@@ -17,7 +19,7 @@ _SATURATED = 0.8
 
 @dataclass
 class Status:
-    state: str  # finished, planning, running, interrupted, failed, killed or unfinished
+    state: str  # finished, planning, running, interrupted, failed, killed, unfinished or removing
     error: str
     model: ModelIdentity | None
     shards: int
@@ -33,7 +35,7 @@ class Status:
 
 
 def status_of(storage: Storage, plan: Plan | None = None) -> Status:
-    """Reads the plan and the records, and none of the tables."""
+    """Reads the plan and the records, and no table unless a removal was cut short."""
     layout.require_corpus(storage)
     runs = (read_run(storage, name) for name in reversed(run_names(storage)))
     jobs = (run for run in runs if run and run.command == "run")
@@ -47,7 +49,12 @@ def status_of(storage: Storage, plan: Plan | None = None) -> Status:
     counts: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
     n_shards = n_bytes = done = 0
-    for record in filter(plan.is_met_by, read_records(storage)):
+    removals, is_removing = Removals(storage), False
+    for stored in read_records(storage):
+        is_removing |= removals.is_due(stored)
+        if not plan.is_met_by(stored):
+            continue
+        record = Shard(storage, stored).after(removals).record
         counts.update(vars(record.counts))
         reasons.update(record.reasons)
         n_shards += 1
@@ -58,6 +65,8 @@ def status_of(storage: Storage, plan: Plan | None = None) -> Status:
     is_done = plan.complete and n_shards == len(plan.shards)
     if alive and not (is_done and latest and latest.stages):
         state = "running" if plan.complete and not is_done else "planning"
+    elif is_removing:
+        state = "removing"
     elif is_done:
         state = "finished"
     else:

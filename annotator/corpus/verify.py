@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow.compute as pc
 
 from annotator.corpus import layout
 from annotator.corpus.checks import COLUMNS, row_faults
 from annotator.corpus.damage import file_fault, note_damage
-from annotator.corpus.plan import id_digest, split_ids
+from annotator.corpus.digests import id_digest, text_digest
+from annotator.corpus.plan import step_file
 from annotator.corpus.reader import Corpus, Shard, Unreadable
-from annotator.corpus.removal import Removals
 from annotator.corpus.repeats import find_repeats
 
 
@@ -19,6 +20,7 @@ from annotator.corpus.repeats import find_repeats
 class ShardReport:
     faults: list[str]
     ids: bytes  # The digests of its documents' ids.
+    texts: bytes = b""  # And of their texts.
 
 
 def check_shard(shard: Shard) -> ShardReport:
@@ -44,7 +46,8 @@ def check_shard(shard: Shard) -> ShardReport:
         if count != getattr(shard.counts, name)
     ]
     faults += row_faults(documents, tokens)
-    return ShardReport(faults, b"".join(map(id_digest, documents["doc_id"].to_pylist())))
+    texts = np.array(list(map(text_digest, documents["text"].to_pylist())), "<u8")
+    return ShardReport(faults, b"".join(map(id_digest, documents["doc_id"].to_pylist())), texts.tobytes())
 
 
 def verify(
@@ -55,20 +58,19 @@ def verify(
 
     `check_all` gives `check_shard` of each shard in order, and may spread that over processes.
     """
-    plan, removals = corpus.plan, Removals(corpus.storage)
-    removed = {id_digest(doc_id) for doc_id in removals.ids}
-    shards = {shard.number: shard for shard in corpus.shards}
+    plan, removals = corpus.plan, corpus.removals
+    shards = {shard.number: shard for shard in corpus.shards if not removals.is_due(shard.record)}
     faults: list[tuple[int, str]] = []
 
     def checked_ids() -> Iterator[tuple[int, int, bytes]]:
-        for shard, report in zip(corpus.shards, check_all(corpus.shards), strict=True):
+        for shard, report in zip(shards.values(), check_all(list(shards.values())), strict=True):
             faults.extend((shard.number, fault) for fault in report.faults)
             n_read = plan.shards[shard.number].records
             if n_read != (n_held := shard.counts.documents + shard.counts.rejects):
                 faults.append(
                     (shard.number, f"{n_read:,} records were read, and {n_held:,} annotated or rejected")
                 )
-            if removed and not removed.isdisjoint(split_ids(report.ids)):
+            if removals.hit(np.frombuffer(report.ids, "<u8")[::2], np.frombuffer(report.texts, "<u8")).any():
                 faults.append((shard.number, "it holds a removed document"))
             yield shard.number, 0, report.ids
 
@@ -83,8 +85,13 @@ def verify(
 
 def _folder_faults(corpus: Corpus) -> Iterator[str]:
     plan = corpus.plan
-    for _ in plan.ids(corpus.storage):  # Raises if a file of the plan fails its checksum.
-        pass
+    for number, step in enumerate(plan.steps):  # Raises if a file of the plan fails its checksum.
+        if step.pieces:
+            plan.beside(corpus.storage, number, "ids")
+        if corpus.storage.exists(step_file(number, "digests")):
+            plan.beside(corpus.storage, number, "digests")
+    if due := [shard.number for shard in corpus.shards if corpus.removals.is_due(shard.record)]:
+        yield f"a removal was cut short, and has yet to rewrite {len(due):,} shards, first shard {due[0]}"
     if not plan.complete:
         yield "the job has not finished reading its inputs"
     if missing := sorted(plan.shards.keys() - {shard.number for shard in corpus.shards}):

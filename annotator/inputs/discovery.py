@@ -4,7 +4,8 @@ import os
 import re
 import stat
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -14,17 +15,18 @@ from pyarrow.fs import FileSelector, FileSystem, FileType, LocalFileSystem
 
 from annotator.errors import UserError
 from annotator.inputs.formats import UNKNOWN_FORMAT, format_of
-from annotator.inputs.names import tei_header_of
+from annotator.inputs.names import is_archive, tei_header_of
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.passed_over import PassedOver
 from annotator.inputs.records import storable
 from annotator.inputs.source import Source
-from annotator.unpacking.archives import ARCHIVES
-from annotator.unpacking.streams import suffixes
 
 Resolve = Callable[[str], tuple[FileSystem, str]]
 
 _WILDCARD = re.compile(r"[*?\[]")
+
+_UNREAD = "unread"
+_REMOTE_THREADS = 64
 
 
 class _Found(NamedTuple):
@@ -33,6 +35,7 @@ class _Found(NamedTuple):
     size: int = 0
     mtime_ns: int = 0
     is_readable: bool = True
+    inode: tuple[int, int] | None = None
 
     def stamp(self) -> str:
         return f"{self.size}:{self.mtime_ns}" if self.is_readable else "unreadable"
@@ -49,12 +52,14 @@ def discover(
     *,
     options: ReadOptions | None = None,
     known: Mapping[str, str] | None = None,
+    formatted: Container[str] = (),
     exclude: Iterable[str] = (),
 ) -> list[Source]:
-    """The files of `inputs`, in the order given and by path within each, every file once.
+    """The files of `inputs`, in the order given and by path within each, every file once, however linked.
 
     `known` maps locations to the names that an earlier run gave them: names make default ids, so they
-    must not move when inputs are added. Nothing under an `exclude` location is listed.
+    must not move when inputs are added. The `formatted` locations were given a format then, whatever their
+    names. Nothing under an `exclude` location is listed.
     """
     options, known = options or ReadOptions(), known or {}
     excluded = tuple(resolve(location)[1].rstrip("/") + "/" for location in exclude)
@@ -65,15 +70,64 @@ def discover(
         filesystem, path = resolve(given)
         is_remote = "://" in given and not isinstance(filesystem, LocalFileSystem)
         scheme = given.partition("://")[0] + "://" if is_remote else ""
+        path = path.rstrip("/") or "/"
+
+        def has_format(file: str, scheme: str = scheme) -> bool:
+            return (
+                is_archive(file)
+                or format_of(file, options) is not None
+                or storable(scheme + file) in formatted
+            )
+
         try:
-            files = _files(filesystem, path.rstrip("/") or "/", given, options, excluded)
+            files = _files(filesystem, path, given, has_format, excluded)
         except OSError as error:
             raise UserError(f"cannot list {given}: {error.strerror or error}") from error
         for name, found, fingerprint in files:
             location = storable(scheme + found.path)
-            facts = (found.size, found.mtime_ns, fingerprint, found.path, filesystem)
+            facts = (found.size, found.mtime_ns, fingerprint, found.path, filesystem, found.inode)
             sources.setdefault(location, Source(location, storable(name), *facts))
-    return list(_named_apart(list(sources.values()), known))
+            if found.path == path:
+                sources[location] = replace(sources[location], is_named=True)
+    return list(_named_apart(_unlinked(list(sources.values()), known), known))
+
+
+def look_again(sources: list[Source]) -> Iterator[Source | None]:
+    """Each source as its file is now, or None if that is gone."""
+
+    def look(source: Source) -> Source | None:
+        try:
+            found = _stat(source.filesystem, source.path)
+            if found is None:
+                return None
+            is_read = source.fingerprint != _UNREAD
+            return replace(
+                source, fingerprint=_fingerprint(source.filesystem, found, is_read), inode=found.inode
+            )
+        except OSError:
+            return source  # A store that does not answer has lost nothing.
+
+    if all(isinstance(source.filesystem, LocalFileSystem) for source in sources):
+        yield from map(look, sources)
+        return
+    with ThreadPoolExecutor(_REMOTE_THREADS) as pool:
+        for first in range(0, len(sources), batch := 16 * _REMOTE_THREADS):
+            yield from pool.map(look, sources[first : first + batch])
+
+
+def _unlinked(sources: list[Source], known: Mapping[str, str]) -> list[Source]:
+    """One path for each file: those that the corpus knows, or else one with a format and no link in it."""
+    uses = Counter(source.inode for source in sources)
+    linked = [source for source in sources if source.inode and uses[source.inode] > 1]
+
+    def rank(source: Source) -> tuple[bool, ...]:
+        is_link = os.path.realpath(source.path) != source.path
+        return source.fingerprint == _UNREAD, source.location not in known, is_link
+
+    chosen = {source.inode: source for source in sorted(linked, key=rank)[::-1]}
+    return [
+        source for source in sources if chosen.get(source.inode, source) is source or source.location in known
+    ]
 
 
 def _named_apart(sources: list[Source], known: Mapping[str, str]) -> Iterator[Source]:
@@ -92,19 +146,16 @@ def _named_apart(sources: list[Source], known: Mapping[str, str]) -> Iterator[So
 
 
 def _files(
-    filesystem: FileSystem, path: str, given: str, options: ReadOptions, excluded: tuple[str, ...]
+    filesystem: FileSystem,
+    path: str,
+    given: str,
+    has_format: Callable[[str], bool],
+    excluded: tuple[str, ...],
 ) -> list[tuple[str, _Found, str]]:
     """Name, facts and fingerprint of each file of one input."""
 
-    def has_format(name: str) -> bool:
-        return suffixes(name)[0] in ARCHIVES or format_of(name, options) is not None
-
     def fingerprint(file: _Found) -> str:
-        if file.is_readable and not has_format(file.path):
-            return "unread"  # A growing log beside the inputs is no change to them.
-        header_path = tei_header_of(file.path)
-        header = _stat(filesystem, header_path) if header_path else None
-        return file.stamp() + (f"+{header.stamp()}" if header else "")
+        return _fingerprint(filesystem, file, has_format(file.path))
 
     found = _stat(filesystem, path)
     if found and not found.is_folder:
@@ -123,10 +174,18 @@ def _files(
         raise UserError(f"no file matches {given}" if pattern else f"{given} holds no files")
     passed_over = PassedOver(files.__contains__)
     names = [name for name in sorted(files) if not passed_over.takes(name)]
-    if not any(map(has_format, names)):
+    if not any(has_format(files[name].path) for name in names):
         raise UserError(f"{given} holds nothing to read: {UNKNOWN_FORMAT if names else 'only hidden files'}")
     passed_over.report(given)
     return [(name, files[name], fingerprint(files[name])) for name in names]
+
+
+def _fingerprint(filesystem: FileSystem, file: _Found, has_format: bool) -> str:
+    if file.is_readable and not has_format:
+        return _UNREAD  # A growing log beside the inputs is no change to them.
+    header_path = tei_header_of(file.path)
+    header = _stat(filesystem, header_path) if header_path else None
+    return file.stamp() + (f"+{header.stamp()}" if header else "")
 
 
 def _split_glob(filesystem: FileSystem, path: str) -> tuple[str, list[str]]:
@@ -194,4 +253,5 @@ def _stat(filesystem: FileSystem, path: str) -> _Found | None:
         return None
     is_folder = stat.S_ISDIR(facts.st_mode)
     is_readable = (is_folder or stat.S_ISREG(facts.st_mode)) and os.access(path, os.R_OK)
-    return _Found(path, is_folder, facts.st_size, facts.st_mtime_ns, is_readable)
+    inode = (facts.st_dev, facts.st_ino) if facts.st_ino else None  # Some file systems number no files.
+    return _Found(path, is_folder, facts.st_size, facts.st_mtime_ns, is_readable, inode)

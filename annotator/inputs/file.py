@@ -167,6 +167,8 @@ class InputFile:
             return self.reject(position, fault, doc_id=doc_id)
         self.n_records += 1
         self._n_chars = self._n_parts = 0
+        if doc_id and self.options.prefix_ids:
+            doc_id = f"{self.name}:{doc_id}"
         document = Document(doc_id or f"{self.name}#{self.n_records}", text, sentences, unsegmented)
         return Record(document, self.name, position, as_json, was_annotated)
 

@@ -3,12 +3,23 @@
 import re
 from collections.abc import Callable
 
+from annotator.unpacking.archives import ARCHIVES
 from annotator.unpacking.streams import COMPRESSIONS, suffixes
 
 # An NKJP-style document is a folder: one of these texts, its header, and layers of stand-off annotation.
 TEI_TEXTS = ("text.xml", "text_structure.xml")
 TEI_HEADER = "header.xml"
 _TEI_LAYER = re.compile(r"ann_\w+\.xml(\.gz)?")
+
+
+def is_archive(name: str) -> bool:
+    return suffixes(name)[0] in ARCHIVES
+
+
+def unpacked(name: str) -> str:
+    """The name without the suffix of its compression: `a.jsonl` for `a.jsonl.gz`."""
+    stem, _, suffix = name.rpartition(".")
+    return stem if f".{suffix.lower()}" in COMPRESSIONS else name
 
 
 def is_hidden(name: str) -> bool:

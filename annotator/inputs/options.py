@@ -18,6 +18,8 @@ class ReadOptions(Settings):
     """The field or column that holds the text. A dot reaches into a nested object: content.body."""
     id_field: str = Field(default="id", min_length=1)
     """The field or column that holds the document's id."""
+    prefix_ids: bool = False
+    """Put the file's name before each record's own id, as in b.csv:1, for files that reuse ids."""
     format: str | None = None
     """Read every file in this format, whatever its name ends in."""
     separator: str | None = None

@@ -20,7 +20,8 @@ class Source:
     """A file to read; an archive is one source.
 
     `location` is its absolute path or URI, and `name` its path relative to the input, unique in a job.
-    `fingerprint` changes whenever reading the file might give something else.
+    `fingerprint` changes whenever reading the file might give something else. `inode` is the same for
+    all links to a local file. `is_named` says that it was given by itself, not by a folder or a glob.
     """
 
     location: str
@@ -30,6 +31,8 @@ class Source:
     fingerprint: str
     path: str
     filesystem: FileSystem = field(compare=False, repr=False)
+    inode: tuple[int, int] | None = None
+    is_named: bool = False
 
 
 def open_stored(filesystem: FileSystem, path: str, progress: Progress | None = None) -> io.BufferedReader:

@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from annotator import DEFAULT_MODEL
-from annotator.errors import UserError
 from annotator.inputs import ReadOptions
 from annotator.settings import read_yaml, validate
 
@@ -19,7 +18,7 @@ class AnnotationJob(ReadOptions):
     output: str | None = Field(default=None, min_length=1)
     """The corpus folder: a local path or an s3:// address."""
     model: str = DEFAULT_MODEL
-    """The name of a shipped model, or a model folder."""
+    """The name of a shipped model, or a model folder. A corpus goes on with its own by default."""
     workers: int | None = Field(default=None, ge=1)
     """How many shard workers to run. By default, one for each core that no encoder needs."""
     gpus: int | None = Field(default=None, ge=0)
@@ -36,7 +35,8 @@ class AnnotationJob(ReadOptions):
 
     @property
     def reading(self) -> ReadOptions:
-        return ReadOptions(**self.model_dump(include=set(ReadOptions.model_fields)))
+        """It knows which options were given: a file keeps the others as they were."""
+        return ReadOptions(**self.model_dump(include=set(ReadOptions.model_fields), exclude_unset=True))
 
 
 def load_job(file: Path | None, options: dict[str, Any]) -> AnnotationJob:
@@ -45,7 +45,4 @@ def load_job(file: Path | None, options: dict[str, Any]) -> AnnotationJob:
     content = {str(key).replace("-", "_"): value for key, value in content.items()}
     validate(AnnotationJob, content, file)
     given = {name: value for name, value in options.items() if value not in (None, ())}
-    job = validate(AnnotationJob, content | given, "wrong option")
-    if not job.inputs:
-        raise UserError("nothing to annotate: name at least one INPUT file or folder")
-    return job
+    return validate(AnnotationJob, content | given, "wrong option")

@@ -6,12 +6,11 @@ stop the job, not reject the corpus.
 """
 
 from annotator.corpus.feed import ShardInput
+from annotator.corpus.layout import CRASHED
 from annotator.errors import UserError
 from annotator.inputs import Record, Reject
 from annotator.runtime.worker import Annotate, Blame, Fault, Probe, Request
 from annotator.text.document import Document
-
-CRASHED = "crashed"
 
 SHARD_TRIES = 2
 RECORD_TRIES = 3

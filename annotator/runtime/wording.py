@@ -1,5 +1,7 @@
 """A job's figures as people read them."""
 
+from collections.abc import Sequence
+
 from annotator.corpus.status import STAGES, Status
 
 _REMEDIES = {
@@ -10,6 +12,10 @@ _REMEDIES = {
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(map(repr, names[:most])) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def size(n_bytes: float) -> str:
@@ -47,7 +53,9 @@ def reject_lines(status: Status) -> list[str]:
 def status_lines(status: Status) -> list[str]:
     share = status.characters_done * 100 // status.planned_characters if status.planned_characters else 0
     state = status.state + f": {status.error}" * bool(status.error)
-    if status.state not in ("finished", "running", "planning", "failed"):
+    if status.state == "removing":
+        state += "; unless `annotator remove` is at work, repeat it, as the files still hold removed text"
+    elif status.state not in ("finished", "running", "planning", "failed"):
         state += "; repeat the command to go on"
     lines = [
         f"State: {state}",

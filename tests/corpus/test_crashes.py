@@ -22,7 +22,7 @@ TEXTS = twenties("a", 4)
 def killed_copies(action, source, start, tmp_path):
     script = Path(__file__).with_name("kill_at_each_step.py")
     command = [sys.executable, script, action, source, start, tmp_path / "killed"]
-    subprocess.run(command, env=os.environ | {"PYTHONPATH": str(ROOT / "tests")}, check=True)
+    subprocess.run(command, env=os.environ | {"PYTHONPATH": f"{ROOT}:{ROOT}/tests"}, check=True)
     copies = sorted((tmp_path / "killed").iterdir())
     assert len(copies) > 12
     return copies
@@ -99,7 +99,7 @@ def test_a_full_disk_stops_the_job_and_loses_nothing(tmp_path):
     assert room > 10
 
 
-@pytest.mark.parametrize("name", ["00000000.json", "00000000.ids"])
+@pytest.mark.parametrize("name", ["00000000.json", "00000000.ids", "00000000.digests"])
 def test_a_damaged_plan_is_named(tmp_path, name):
     build([write_jsonl(tmp_path / "a.jsonl", TEXTS)], tmp_path / "out")
     (tmp_path / "out/job/plan" / name).write_bytes(b"{")

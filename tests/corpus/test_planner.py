@@ -104,7 +104,7 @@ def test_after_redo_the_corpus_holds_just_what_the_input_holds(tmp_path, out, ve
         write_jsonl(source, texts)
         with pytest.raises(UserError, match="--redo"):
             build([source], out)
-        build([source], out, redo=True)
+        build([source], out, redo=True, allow_loss=len(texts) == 1)
         assert sorted(rows(out, "documents", "doc_id", "text")) == sorted(texts.items())
         assert max(shard.counts.characters for shard in Corpus.open(out).shards) <= 240
         assert verify(Corpus.open(out)) == []
@@ -134,13 +134,13 @@ def test_another_model_or_dictionary_needs_redo(tmp_path, out, change):
     assert build([source], out, model=other.model_copy(update={"name": "renamed"})) == []
 
 
-def test_another_model_is_refused_if_an_earlier_input_is_gone(tmp_path, out):
+def test_another_model_takes_the_texts_of_a_deleted_input_from_the_corpus(tmp_path, out):
     first = write_jsonl(tmp_path / "a.jsonl", twenties("a", 2))
     build([first], out)
     first.unlink()
     second = write_jsonl(tmp_path / "b.jsonl", twenties("b", 2))
-    with pytest.raises(UserError, match=r"a\.jsonl is gone"):
-        build([second], out, model=MODEL.model_copy(update={"hash": "1" * 64}), redo=True)
+    assert build([second], out, model=MODEL.model_copy(update={"hash": "1" * 64}), redo=True) == [0, 1]
+    assert rows(out, "documents", "doc_id", "text") == list((twenties("a", 2) | twenties("b", 2)).items())
     assert Corpus.open(out).finished
 
 
@@ -150,7 +150,7 @@ def test_a_change_that_keeps_size_and_time_is_caught_when_the_shard_is_read(tmp_
     facts = source.stat()
     source.write_text(source.read_text().replace("Ala", "Ola"))
     os.utime(source, ns=(facts.st_atime_ns, facts.st_mtime_ns))
-    (out / "tokens/00000000.parquet").unlink()
+    (out / "documents/00000000.parquet").unlink()
     with pytest.raises(InputChanged):
         build([source], out)
     build([source], out, redo=True)

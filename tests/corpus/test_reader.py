@@ -5,11 +5,12 @@ from pathlib import Path
 import duckdb
 import pyarrow.parquet as pq
 import pytest
-from corpus_support import MODEL, build, remove, rows, twenties, write_jsonl
+from corpus_support import MODEL, build, remove, rows, twenties, write_jsonl, write_lines
 
+from annotator.corpus.model_copy import choose_model
 from annotator.corpus.reader import Corpus
 from annotator.corpus.status import status_of
-from annotator.corpus.storage import resolve
+from annotator.corpus.storage import Storage, resolve
 from annotator.corpus.verify import verify
 from annotator.errors import UserError
 
@@ -74,3 +75,15 @@ def test_a_stored_corpus_of_format_1_opens_resumes_and_grows(tmp_path):
     assert build([source, write_jsonl(tmp_path / "more.jsonl", {"a": "Znowu", "c": "Nowy"})], out) == [1]
     remove(out, "a")
     assert rows(out, "documents", "doc_id") == ["c"]
+
+
+def test_a_stored_corpus_with_digests_a_copy_and_its_model_goes_on(tmp_path):
+    """Never regenerate these files either. `a.jsonl#2` is removed, and `b.jsonl` is a copy of `a.jsonl`."""
+    folder = shutil.copytree(Path(__file__).with_name("with_digests"), tmp_path / "copy")
+    out, model = folder / "corpus", Corpus.open(folder / "corpus").plan.model
+    assert verify(Corpus.open(out)) == []
+    assert choose_model(Storage.at(out), model, None, "pl-fast", tmp_path, redo=False).hash == model.hash
+    assert build([folder / "in"], out, model=model) == []
+    write_lines(folder / "in/a.jsonl", ["Wstęp.", "Żółw śpi.", "Kot też.", "Pies nie."])
+    build([folder / "in"], out, model=model, redo=True)
+    assert rows(out, "documents", "text") == ["Wstęp.", "Żółw śpi.", "Pies nie."]

@@ -3,7 +3,7 @@ import tracemalloc
 
 import numpy as np
 
-from annotator.corpus.plan import NO_ID, id_digest
+from annotator.corpus.digests import NO_ID, id_digest
 from annotator.corpus.repeats import find_repeats
 
 

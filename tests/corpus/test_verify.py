@@ -6,6 +6,7 @@ import shutil
 import pyarrow as pa
 import pytest
 from corpus_support import build, chain_tokens, contents, twenties, write_corpus, write_jsonl
+from faults_support import command
 from support import annotator
 
 from annotator.columns import TOKENS
@@ -42,6 +43,7 @@ def test_sound_rows_pass_with_or_without_layers(tmp_path):
         ({"attach_height": [None, 3, 1, 1, None, 1]}, "spines attach to a node that their head lacks"),
         ({"attach_to": [None, "S", "VP", "NP", None, "ROOT"]}, "spines attach"),
         ({"start": [0, 5, 7, 11, 0, 6]}, "offsets do not point at their token"),
+        ({"token": ["Ala", "ma", "dwa", "koty", "Géş", "jed"]}, "offsets do not point"),
         ({"end": [3, 6, 10, 99, 5, 10]}, "offsets do not point"),
         ({"position": [1, 2, 2, 4, 1, 2]}, "missing, repeated or out of order"),
         ({"sentence": [1, 1, 1, 1, 2, 2]}, "missing, repeated or out of order"),
@@ -107,9 +109,7 @@ def test_a_rerun_mends_the_silent_rot_that_verify_found(job):
     assert (result.returncode, result.stdout) == (1, "shard 2: tokens/00000002.parquet fails its checksum\n")
     assert build([source], out) == [2]
     assert build([source], out) == []
-    result = annotator("verify", out)
-    assert result.returncode == 0
-    assert "6 records read = 6 annotated + 0 rejected" in result.stdout
+    assert "6 records read = 6 annotated + 0 rejected" in command("verify", out)
 
 
 def test_a_stray_file_that_queries_would_read_is_found(job):

@@ -9,12 +9,14 @@ import signal
 import pyarrow.parquet as pq
 import pytest
 from corpus_support import contents, rows, write_jsonl
+from faults_support import TINY, command
 from runtime_support import ONE_A_SHARD, SENTENCES, Hold, Job, commits, is_gone, wait_for, write_texts
 from support import annotator
 
 from annotator import load
 from annotator.corpus.reader import Corpus
 from annotator.corpus.verify import verify
+from annotator.errors import UserError
 
 ONE_WORKER = ("--workers", 1, "--gpus", 0)
 
@@ -45,17 +47,15 @@ def test_a_messy_folder_from_a_job_file(tmp_path):
     assert result.stdout.splitlines()[-3] == "Rejected: 2 of 5 records (see rejected/)"
     assert result.stdout.splitlines()[-1] == "  repeated_id: 1"
     assert verify(Corpus.open(out)) == []
-    again = annotator("run", "in", "--output", "out", cwd=tmp_path)
-    assert again.stdout.startswith("Nothing to do")
+    assert command("run", tmp_path / "in", "--output", out).startswith("Nothing to do")
 
 
 def test_a_wholly_unreadable_input_fails_the_run_and_spares_the_rest(tmp_path):
     good = write_texts(tmp_path / "good.jsonl", 1)
     (tmp_path / "bad.jsonl.gz").write_bytes(b"\x1f\x8b\x08 not gzip")
     for _ in range(2):
-        result = annotator("run", tmp_path / "bad.jsonl.gz", good, "--output", tmp_path / "out")
-        assert result.returncode == 1
-        assert "nothing could be read from bad.jsonl.gz" in result.stderr
+        with pytest.raises(UserError, match=r"nothing could be read from bad\.jsonl\.gz"):
+            command("run", tmp_path / "bad.jsonl.gz", good, "--output", tmp_path / "out", "--model", TINY)
     assert rows(tmp_path / "out", "documents", "doc_id") == ["d0"]
 
 
@@ -69,6 +69,7 @@ def test_a_wholly_unreadable_input_fails_the_run_and_spares_the_rest(tmp_path):
         ("a.jsonl --output out --address nope", "HOST:PORT"),
         ("a.jsonl --output .", "is not a corpus"),
         ("a.jsonl", "--output"),
+        ("--output out", "nothing to annotate"),
         ("--job job.yaml", "job.yaml: wrokers"),
     ],
 )
@@ -84,7 +85,7 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(tmp_path, arguments, message
 
 def test_records_that_crash_or_raise_are_rejected_alone(tmp_path):
     source = write_texts(tmp_path / "a.jsonl", 6, {1: "segfault", 4: "raise"})
-    with Job(tmp_path, source, "--output", tmp_path / "out", *ONE_WORKER) as job:
+    with Job(tmp_path, source, "--output", tmp_path / "out", "--model", TINY, *ONE_WORKER) as job:
         job.finish()
     crashed, raised = rows(tmp_path / "out", "rejected", "doc_id", "position", "reason", "detail")
     assert crashed[:3] == ("segfault", 2, "crashed")
@@ -94,19 +95,19 @@ def test_records_that_crash_or_raise_are_rejected_alone(tmp_path):
     assert rows(tmp_path / "out", "documents", "doc_id") == ["d0", "d2", "d3", "d5"]
     assert verify(Corpus.open(tmp_path / "out")) == []
 
-    assert annotator("run", source, "--output", tmp_path / "out", "--redo").returncode == 0
+    command("run", source, "--output", tmp_path / "out", "--redo")
     assert rows(tmp_path / "out", "rejected") == []
 
 
 def test_sigterm_kill_and_a_full_disk_each_lose_only_the_shard_in_flight(tmp_path):
     first, second = Hold(tmp_path / "first"), Hold(tmp_path / "second")
     source, out = write_texts(tmp_path / "a.jsonl", 6, {1: first.id, 3: second.id}), tmp_path / "out"
-    arguments = (source, "--output", out, *ONE_WORKER, *ONE_A_SHARD)
+    arguments = (source, "--output", out, "--model", TINY, *ONE_WORKER, *ONE_A_SHARD)
     with Job(tmp_path, *arguments) as job:
         first.worker(job)
         job.terminate()
         job.finish(130)
-    assert "State: interrupted" in annotator("status", out).stdout
+    assert "State: interrupted" in command("status", out)
     first.release()
 
     with Job(tmp_path, *arguments) as job:
@@ -115,7 +116,7 @@ def test_sigterm_kill_and_a_full_disk_each_lose_only_the_shard_in_flight(tmp_pat
         wait_for(lambda: is_gone(worker))
     done = commits(out)
     assert list(done) == [0, 1, 2]
-    assert "State: killed" in annotator("status", out).stdout
+    assert "State: killed" in command("status", out)
 
     def allow_only_small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
@@ -124,9 +125,9 @@ def test_sigterm_kill_and_a_full_disk_each_lose_only_the_shard_in_flight(tmp_pat
     assert result.returncode == 1
     assert re.match(r"Error: cannot write to .* repeat the command", result.stderr.splitlines()[-1])
 
-    assert annotator("run", *arguments).returncode == 0
+    command("run", *arguments)
     assert done.items() < commits(out).items()
-    assert annotator("run", source, "--output", tmp_path / "calm", *ONE_WORKER, *ONE_A_SHARD).returncode == 0
+    command("run", *arguments, "--output", tmp_path / "calm")
     assert contents(out) == contents(tmp_path / "calm")
 
 
@@ -135,7 +136,7 @@ def test_an_estimate_is_close_and_writes_nothing(tmp_path):
     source, out = write_jsonl(tmp_path / "a.jsonl", texts), tmp_path / "out"
     result = annotator("run", source, "--output", out, "--estimate", *ONE_WORKER)
     assert not out.exists()
-    assert annotator("run", source, "--output", out, *ONE_WORKER).returncode == 0
+    command("run", source, "--output", out)
     assert f"Segments: about {Corpus.open(out).counts.segments:,}\n" in result.stdout
     kilobytes = float(re.search(r"Disk: about ([\d.]+) kB", result.stdout)[1])
     assert kilobytes * 1000 == pytest.approx(sum(map(len, contents(out).values())), rel=0.05)

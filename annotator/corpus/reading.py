@@ -1,0 +1,70 @@
+"""Reading an input under the name and with the options that the plan has for it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from annotator.corpus.plan import PlannedSource
+from annotator.corpus.storage import resolve
+from annotator.inputs import ReadOptions, Record, Reject, Source
+
+Read = Callable[[Source, ReadOptions], Iterator[Record | Reject]]
+
+
+def read_as_named(read: Read, source: Source, options: ReadOptions) -> Iterator[Record | Reject]:
+    """A file that was renamed or compressed keeps its first name in the corpus, so that no id moves."""
+    actual = source.location.rpartition("/")[2]
+    if source.name.rpartition("/")[2] == actual:
+        yield from read(source, options)
+        return
+    for item in read(replace(source, name=actual), options):
+        name = source.name + item.source.removeprefix(actual)
+        if isinstance(item, Reject):
+            yield replace(item, source=name)
+            continue
+        document = item.document
+        if document.id.startswith((f"{item.source}#", f"{item.source}:")):
+            document = replace(document, id=name + document.id.removeprefix(item.source))
+        yield replace(item, source=name, document=document)
+
+
+def sources_of(planned: Iterable[PlannedSource]) -> list[Source]:
+    """Inputs that this run does not name."""
+    connect = cache(resolve)
+    sources = []
+    for each in planned:
+        # One connection serves a whole bucket.
+        filesystem, _ = connect(
+            "/" if each.location.startswith("/") else "/".join(each.location.split("/")[:3])
+        )
+        path = each.location if each.location.startswith("/") else each.location.partition("://")[2]
+        sources.append(Source(each.location, each.name, each.size, 0, each.fingerprint, path, filesystem))
+    return sources
+
+
+def options_of(planned: PlannedSource) -> ReadOptions:
+    return _options(planned.reading)
+
+
+_options = cache(ReadOptions.model_validate_json)
+
+
+def options_for(
+    source: Source, given: ReadOptions, old: PlannedSource | None
+) -> tuple[ReadOptions, list[str]]:
+    """The options to read a file with now, and those of them that are the file's own.
+
+    A file keeps its options until a run gives others. One that was changed for the file alone is its own,
+    and what is later given for its whole folder leaves it be.
+    """
+    if old is None:
+        return given, []
+    before = options_of(old)
+    changed = {
+        name: getattr(given, name)
+        for name in given.model_fields_set
+        if getattr(given, name) != getattr(before, name) and (source.is_named or name not in old.own_options)
+    }
+    return before.model_copy(update=changed), sorted(
+        {*old.own_options, *(changed if source.is_named else ())}
+    )

@@ -1,0 +1,113 @@
+"""A piece's records from the corpus's own tables, for when its input is gone."""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
+from itertools import accumulate
+from typing import Any
+
+from annotator.corpus.digests import file_digests, id_key, text_digest
+from annotator.corpus.layout import COPY, CRASHED, DETAILS, LOST, REMOVED, REPEATED_ID
+from annotator.corpus.plan import Piece, Plan
+from annotator.corpus.reader import stored_table
+from annotator.corpus.storage import Storage
+from annotator.corpus.takedowns import Removals
+from annotator.inputs import Record, Reject
+from annotator.text.document import Document, Span
+
+NO_POSITION = -1
+
+
+@dataclass
+class Salvaged:
+    """A record that the tables lack is a reject with the reason `lost`."""
+
+    items: list[Record | Reject] = field(default_factory=list)
+    n_missing: int = 0
+    n_outdated: int = 0  # Stored documents of the source that the piece no longer has.
+
+
+class Salvage:
+    """Holds one shard's tables at a time, and the rows of a few of the plan's steps."""
+
+    def __init__(self, storage: Storage, plan: Plan, removals: Removals) -> None:
+        self._storage, self._plan, self._removals = storage, plan, removals
+        self._shard: int | None = None
+        self._step_rows = lru_cache(maxsize=4)(partial(plan.step_rows, storage))
+        self._spans: dict[str, list[list[Span]]] | None = None
+
+    def of(self, piece: Piece) -> Salvaged:
+        if piece.shard != self._shard:
+            self._open(piece.shard)
+        found, name = Salvaged(), self._plan.sources[piece.source].name
+        step, first = self._places[piece.shard, piece.source]
+        rows = self._step_rows(step)[first : first + piece.count]
+        for row, is_removed in zip(rows, self._removals.hit(rows["id"], rows["text"]), strict=True):
+            reason = (
+                COPY if row["is_copy"] else REPEATED_ID if row["is_repeat"] else REMOVED * int(is_removed)
+            )
+            key = int(row["file"]), int(row["id"])
+            if (
+                not reason
+                and key in self._documents
+                and text_digest(self._documents[key]["text"]) == row["text"]
+            ):
+                found.items.append(self._record(self._documents.pop(key), bool(row["is_segmented"])))
+                continue
+            rejects = self._rejects[key] or self._lost
+            old: dict[str, Any] = (
+                rejects.popleft() if rejects else {"doc_id": None, "source": name, "position": None}
+            )
+            found.n_missing += not reason and "reason" not in old
+            if not reason and old.get("reason", LOST) in DETAILS:
+                reason = LOST
+            position = NO_POSITION if old["position"] is None else old["position"]
+            why = (reason, DETAILS[reason]) if reason else (old["reason"], old["detail"])
+            found.items.append(Reject(old["source"], position, *why, old["doc_id"]))
+        files = set(rows["file"].tolist())
+        found.n_outdated = sum(file in files for file, _ in self._documents) if found.n_missing else 0
+        return found
+
+    @cached_property
+    def _places(self) -> dict[tuple[int, int], tuple[int, int]]:
+        """For a shard and a source, the step that has their piece, and where its rows begin there."""
+        places = {}
+        for number, step in enumerate(self._plan.steps):
+            firsts = accumulate((piece.count for piece in step.pieces), initial=0)
+            for piece, first in zip(step.pieces, firsts, strict=False):
+                places[piece.shard, piece.source] = number, first
+        return places
+
+    def _open(self, number: int) -> None:
+        self._shard, self._spans = number, None
+        self._documents = {
+            _key(row): row for row in stored_table(self._storage, "documents", number).to_pylist()
+        }
+        self._lost: deque[dict[str, Any]] = deque()  # Given up earlier, so their ids are not known.
+        self._rejects: dict[tuple[int, int], deque[dict[str, Any]]] = defaultdict(deque)
+        for row in stored_table(self._storage, "rejected", number).to_pylist():
+            file, doc_id = _key(row)
+            # The plan has no id for a record that could not be read, though its row may.
+            key = file, doc_id if row["reason"] in (*DETAILS, CRASHED) else 0
+            (self._lost if row["reason"] in DETAILS and not doc_id else self._rejects[key]).append(row)
+
+    def _record(self, row: dict[str, Any], is_segmented: bool) -> Record:
+        document = Document(
+            row["doc_id"], row["text"], self._sentences(row["doc_id"]) if is_segmented else None
+        )
+        return Record(document, row["source"], NO_POSITION, row["metadata"])
+
+    def _sentences(self, doc_id: str) -> list[list[Span]] | None:
+        if self._spans is None:
+            self._spans = defaultdict(list)
+            tokens = stored_table(self._storage, "tokens", self._shard or 0)
+            for token in tokens.select(["doc_id", "position", "start", "end"]).to_pylist():
+                sentences = self._spans[token["doc_id"]]
+                if token["position"] == 1:
+                    sentences.append([])
+                sentences[-1].append((token["start"], token["end"]))
+        return self._spans.get(doc_id)
+
+
+def _key(row: dict[str, Any]) -> tuple[int, int]:
+    return file_digests(row["source"])[0], id_key(row["doc_id"]) if row["doc_id"] else 0
