@@ -8,6 +8,7 @@ import argparse
 import io
 import json
 import logging
+import re
 import signal
 import sys
 import tarfile
@@ -17,6 +18,7 @@ import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import atheris
@@ -52,7 +54,8 @@ TEI = """<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE TEI [<!ENTITY e "tak">]
 <TEI xml:id="a"><teiHeader><fileDesc><titleStmt><title level="j">T</title></titleStmt><sourceDesc>
 <bibl type="firstEdition"><date when="1890"/><idno type="i">1</idno></bibl></sourceDesc></fileDesc>
 <profileDesc><textClass><catRef scheme="#s" target="#t"/></textClass></profileDesc></teiHeader>
-<text><p>Ro-<lb break="no"/>k<note>&e;</note><choice><sic>u</sic><corr>ó</corr></choice><gap/></p></text></TEI>
+<text><p>Ro-<lb break="no"/>k<note>&e;</note><choice><sic>u</sic><corr>ó</corr></choice><gap/></p></text>
+</TEI>
 <TEI><text><s><w join="right">A</w><pc force="weak">-</pc><pb/><w>B<w>y</w></w></s><l>C</l></text></TEI>
 </teiCorpus>"""
 
@@ -71,7 +74,11 @@ def documents(name: str) -> Callable[[bytes, Path], None]:
                 f"{item.source}{document.id}{document.text}{item.metadata}".encode()
                 assert isinstance(json.loads(item.metadata), dict)
                 spans = [span for sentence in document.sentences or () for span in sentence]
+                spans = sorted([*spans, *document.unsegmented])
                 assert all(document.text[start:end].strip() for start, end in spans)
+                assert all(one[1] <= other[0] for one, other in pairwise(spans))
+                # The TEI reader marks its text with characters that XML cannot hold.
+                assert name != "a.xml" or not re.search("[\0-\x08\x0e-\x1f]", document.text)
             else:
                 f"{item.source}{item.message}{item.doc_id}".encode()
 
@@ -178,9 +185,11 @@ def main() -> None:
         raise KeyboardInterrupt(f"over {CPU_SECONDS} CPU seconds")  # No reader catches this one.
 
     def try_one(data: bytes) -> None:
+        if not data:
+            return
         signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
         try:
-            readers[data[0] % len(readers)][0](data[1:], scratch) if data else None
+            readers[data[0] % len(readers)][0](data[1:], scratch)
         except (Exception, KeyboardInterrupt) as error:
             if isinstance(error, KeyboardInterrupt) and not error.args:
                 raise

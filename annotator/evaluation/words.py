@@ -1,6 +1,7 @@
 """Measures that give each segment one value: tags, lemmas, features and dependency arcs."""
 
 import operator
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
@@ -16,6 +17,9 @@ from annotator.treebanks.sentence import Token
 CONFIDENT = 0.9
 # In a confusion matrix, the column of gold arcs whose head or segment was missed.
 MISSED = "-"
+
+# Classes and genders that were renamed, and tags that now have one more value.
+_OLD_TAG = re.compile(r"(qub|burk|xxx|numcol)(:.*)?|.*:(n[12]|p[123]?)(:.*)?|subst:.*:n|adjp")
 
 # The features that `udeval` compares.
 _UNIVERSAL_FEATURES = {
@@ -111,10 +115,10 @@ class Comparison:
 
 
 def has_old_tagset(gold: Annotation) -> bool:
-    """Whether the tags are NKJP's old ones: some are Polish, and none is peculiar to the current tagset."""
+    """Whether the tags are NKJP's old ones: one is peculiar to them, and none to the current tagset."""
     tags = {token.tag for _, token, _ in gold.tokens() if token.tag}
     parts = {part for tag in tags for part in tag.split(":")}
-    return bool(parts & {"subst", "qub"}) and not parts & {"part", "frag", "col", "ncol", "pt"}
+    return any(map(_OLD_TAG.fullmatch, tags)) and not parts & {"part", "frag", "col", "ncol", "pt"}
 
 
 def _fits(old: str, tag: str) -> bool:

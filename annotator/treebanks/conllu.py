@@ -84,7 +84,7 @@ def parse(
 def _exact_id(value: str, name: str, number: int) -> str:
     try:
         return str(json.loads(value))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise UserError(f"{name}, line {number}: {DOCUMENT_ID} must be a string in JSON") from error
 
 

@@ -14,7 +14,8 @@ NONE = "--"
 FIRST_PHRASE = 500
 """NEGRA numbers phrases from here, and tools that read TIGER-XML expect the same of its ids."""
 
-_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")
+# Half of a surrogate pair is no character, so its escape stays as it is written.
+_ESCAPE = re.compile(r"\\u(?!d[89a-f])([0-9a-f]{4})")
 
 
 def tree(sentence: Sentence) -> Node:

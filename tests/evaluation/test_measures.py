@@ -144,6 +144,12 @@ def test_the_old_tagset_is_not_counted_wrong(score):
     assert counts(score(conllu(rows("form tag", current)), predicted)["scores"]["tag"]) == (1, 3, 3)
 
 
+def test_a_gold_that_shows_neither_tagset_is_scored_strictly(score):
+    gold = conllu(rows("form tag", "państwo subst:pl:nom:m1"))
+    result = score(gold, conllu(rows("form tag", "państwo subst:pl:nom:m1:pt")))
+    assert (result["old_tagset"], counts(result["scores"]["tag"])) == (False, (0, 1, 1))
+
+
 def test_text_without_a_gold_value_is_left_out(score):
     gold = conllu(rows("form lemma", "kota kot\nxyz _\npsa pies"))
     predicted = conllu(rows("form lemma", "kota kot\nx x\nyz yz\npsa _"))

@@ -40,6 +40,8 @@ def test_markup_becomes_paragraphs(tmp_path, body, text):
     [
         ("<s><w>Kot</w><w>śpi</w><pc>.</pc></s><s><w>Pies</w></s>", "Kot śpi. Pies", "Kot|śpi|. / Pies"),
         ("<s><w>Był</w><w>em</w> <name><w>tu</w></name></s>", "Byłem tu", "Był|em|tu"),
+        ("<s><w>A</w><w>b</w><pb/><w>c</w><w>d</w></s>", "A b c d", "A|b|c|d"),
+        ("<s><w>A</w> <w>b</w></s><s><w>Był</w><w>em</w></s>", "A b Byłem", "A|b / Był|em"),
         ("<s><w join='right'>Był</w><w>em</w><w>tu</w></s>", "Byłem tu", "Był|em|tu"),
         ("<s><w><w>Był</w><w>em</w></w>\n<w> tu </w><w/></s>", "Byłem tu", "Byłem|tu"),
         ("<s><w>w</w><w>War<lb/>szawie</w></s>", "w Warszawie", "w|Warszawie"),

@@ -60,6 +60,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         (UD + UD, "line 11: expected ID 5"),
         (UD.replace("\t1\tpunct", "\t9\tpunct"), "line 7: head 9 is outside"),
         (UD.encode("cp1250"), "not UTF-8"),
+        pytest.param(f"# exact_doc_id = {'[' * 5000}\n{UD}", "must be a string in JSON", id="deep"),
     ],
 )
 def test_faults_name_their_cause(tmp_path, content, message):

@@ -167,6 +167,11 @@ def test_links_in_a_tar_are_followed_inside_it_only(tmp_path):
         read_treebank(shutil.make_archive(tmp_path / "all", "tar", tmp_path / "in"))
 
 
+def test_an_escape_for_no_character_stays_text(tmp_path):
+    (sentence,) = read_treebank(write(tmp_path / "a.mrg", r"(S (N a\u0020\ud800))"))
+    assert sentence.column("form") == [r"a \ud800"]
+
+
 def test_a_folder_of_two_formats_asks_which(tmp_path):
     write(tmp_path / "a.xml", TIGER), write(tmp_path / "a.export", NEGRA)
     with pytest.raises(UserError, match="negra and tiger: name the format"):

@@ -14,6 +14,8 @@ OPEN, CLOSE, SENTENCE_START, SENTENCE_END, GLUE = "\x0e", "\x0f", "\x10", "\x11"
 _MARK = re.compile(f"[{OPEN}-{GLUE}]")
 _SEGMENT = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
 _SENTENCE_EDGE = re.compile(f"({SENTENCE_START}|{SENTENCE_END}|\n\n)")
+_RUN_TOGETHER = re.compile(rf"{CLOSE}(?<=\w{CLOSE}){OPEN}\w")
+_SPACED = re.compile(f"{CLOSE}[ \n]{OPEN}")
 _LOOSE_SPACE = re.compile(f"[ \n]*+{GLUE}[ \n{GLUE}]*|[ \n]{{2,}}")
 
 
@@ -43,6 +45,9 @@ def unmarked(marked: str) -> tuple[str, list[list[Span]], list[Span]]:
     if not _MARK.search(marked):
         return marked, [], []
     text, sentences, unsegmented, depth = _Text(), [], [], 0
+    # Where the file spaces its words, two with nothing between them are written together: `Był` and `em`.
+    n_spaced = len(_SPACED.findall(marked))
+    omits_spaces = not n_spaced or len(_RUN_TOGETHER.findall(marked)) > n_spaced
     for stretch in _SENTENCE_EDGE.split(marked):
         if stretch in (SENTENCE_START, SENTENCE_END):
             depth += 1 if stretch == SENTENCE_START else -1
@@ -51,7 +56,8 @@ def unmarked(marked: str) -> tuple[str, list[list[Span]], list[Span]]:
             text.space(stretch)
             continue
         pieces = _SEGMENT.split(stretch)
-        _space_out(pieces)
+        if len(pieces) > 3 and (omits_spaces or _is_run_together(stretch)):
+            _space_out(pieces)
         if len(pieces) > 1 and not any(map(VISIBLE.search, pieces[::2])):
             spans = [_add(text, piece) for piece in pieces][1::2]
             kept = [(span, form) for span, form in zip(spans, pieces[1::2], strict=True) if span]
@@ -61,13 +67,17 @@ def unmarked(marked: str) -> tuple[str, list[list[Span]], list[Span]]:
     return "".join(text.parts), list(filter(None, sentences)), unsegmented
 
 
+def _is_run_together(stretch: str) -> bool:
+    """Whether a sentence has no space, and more segments than one written word would."""
+    return not _SPACED.search(stretch) and len(_RUN_TOGETHER.findall(stretch)) > 2
+
+
 def _space_out(pieces: list[str]) -> None:
-    """Gaps and segments in turn. Segments with no space anywhere between them get the usual spacing."""
-    inner = pieces[2:-1:2]
-    if inner and not any(" " in gap for gap in inner):
-        tokens = [Token(form.strip()) for form in pieces[1::2]]
-        guess_spacing(tokens)
-        pieces[2:-1:2] = [gap or " " * token.space_after for gap, token in zip(inner, tokens, strict=False)]
+    """Of gaps and segments in turn, gives the empty gaps the usual spacing."""
+    tokens = [Token(form.strip()) for form in pieces[1::2]]
+    guess_spacing(tokens)
+    pairs = zip(pieces[2:-1:2], tokens, strict=False)
+    pieces[2:-1:2] = [gap or " " * token.space_after for gap, token in pairs]
 
 
 def _add(text: _Text, piece: str) -> Span | None:
