@@ -8,7 +8,7 @@ from setuptools import Extension, setup
 setup(
     ext_modules=cythonize(
         [
-            Extension(f"annotator.kernels.{source.stem}", [source.as_posix()])
+            Extension(f"annotator.kernels.{source.stem}", [source.as_posix()], include_dirs=["kernels"])
             for source in sorted(Path("kernels").glob("*.pyx"))
         ],
         build_dir="build/cython",
