@@ -1,6 +1,6 @@
-"""The arithmetic that a pretrained encoder achieves, as a share of ONNX Runtime's bare int8 matrix product.
+"""The arithmetic that a network achieves, as a share of ONNX Runtime's bare int8 matrix product.
 
-    python benchmarks/arithmetic.py TEXTS.jsonl.zst [--model pl-base] [--documents 500]
+    python benchmarks/arithmetic.py TEXTS.jsonl.zst [--model pl-fast] [--documents 500]
 
 Only the int8 products count as arithmetic, and all of `annotate()` counts as time. The bare product is the
 fastest of the encoder's own matrix shapes, at 512 rows, with no quantisation or rescaling.
@@ -57,7 +57,7 @@ class CountingEngine(TimedEngine):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("texts")
-    parser.add_argument("--model", default="pl-base")
+    parser.add_argument("--model", default="pl-fast")
     parser.add_argument("--documents", type=int, default=500)
     options = parser.parse_args()
     folder = ModelFolder.find(options.model)

@@ -3,8 +3,8 @@
     python benchmarks/gpu.py TEXTS.jsonl.zst [--device cuda] [--documents N] [--compile]
 
 It needs no network, Ray or pydantic. Without Morfeusz the text is cut by character class, which changes the
-pieces a little and the work for each piece not at all. It times the shipped models, and pl-base's heads and
-tokenizer on base-size and large-size encoders with random weights.
+pieces a little and the work for each piece not at all. It times the shipped models, pl-large with random
+weights: once its adapters are merged, they cost the same as the real ones.
 
 Ours is timed from prepared blocks to flat outputs on the host: bucketing, transfers and every head. The plain
 loop gets its subwords ready made, and runs the bare encoder in the same precision on 32 sentences at a time,
@@ -31,7 +31,6 @@ from annotator.text.dictionary import NoDictionary
 from annotator.text.document import Document
 from annotator.text.parts import blocks
 
-SIZES = {"base-size": (12, 768), "large-size": (24, 1024)}
 PLAIN_BATCH = 32
 
 
@@ -41,12 +40,10 @@ def prepared(folder, texts):
     return [preparer.prepare(parts).inputs for parts in blocks(documents, BLOCK_CHARACTERS)]
 
 
-def random_network(folder, n_layers, width):
-    sizes = {"num_hidden_layers": n_layers, "hidden_size": width, "intermediate_size": 4 * width}
-    config = folder.card.encoder.config | sizes | {"num_attention_heads": width // 64}
-    return Network(
-        replace(folder.card, encoder=replace(folder.card.encoder, config=config)), folder.vocabulary
-    )
+def random_network(folder):
+    config = folder.card.encoder.config | {"vocab_size": folder.vocabulary.n_subwords}
+    shape = replace(folder.card.encoder, config=config, adapters=None)
+    return Network(replace(folder.card, encoder=shape), folder.vocabulary)
 
 
 def ours(engine, batches):
@@ -78,7 +75,7 @@ def main():
     parser.add_argument("texts")
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--documents", type=int)
-    parser.add_argument("--models", nargs="+", default=["pl-fast", "pl-base", *SIZES])
+    parser.add_argument("--models", nargs="+", default=["pl-fast", "pl-large"])
     parser.add_argument("--compile", action="store_true", help="also time each network under torch.compile")
     options = parser.parse_args()
     device, texts = find_device(options.device), read_texts(options.texts, options.documents)
@@ -91,13 +88,13 @@ def main():
     print("\n| Model | Segments a second | Compiled | Plain loop | Ratio |\n|---|---:|---:|---:|---:|")
 
     for name in options.models:
-        folder = ModelFolder.find("pl-base" if name in SIZES else name)
-        network = random_network(folder, *SIZES[name]) if name in SIZES else load_network(folder)
+        folder = ModelFolder.find(name)
+        network = random_network(folder) if folder.card.adapters else load_network(folder)
         shape, batches = folder.card.encoder, prepared(folder, texts)
         engine = NetworkEngine(network, shape, device, bfloat16=bfloat16)
         # Random weights join pieces at random, so there a piece stands for a segment.
         segments, _ = ours(engine, batches)
-        if name in SIZES:
+        if folder.card.adapters:
             segments = sum(int(batch["offsets"][-1]) for batch in batches)
         _, seconds = ours(engine, batches)
         cells = [f"{segments / seconds:,.0f}", "", "", ""]

@@ -17,7 +17,7 @@ raw_text_credit: >-
   KWJP samples (IPI PAN, CC BY 4.0), Sejm speeches and statutes (official material), ELTeC-pol (public domain),
   OpenStax Polska (CC BY 4.0), Wikipedia contributors (CC BY-SA).
 
-corpora_from: pl-base-gold.yaml
+corpora_from: pl-small-teacher.yaml
 corpora:
   - {name: PDB, repeat: 3}
   - {name: "PDB-UD, more sentences", repeat: 2}

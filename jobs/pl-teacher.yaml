@@ -1,4 +1,4 @@
-# Stage 5 of jobs/pl-all.sh: the teacher of both shipped models. It learns from the gold corpora alone.
+# Stage 4 of jobs/pl-all.sh: the teacher of pl-fast. It learns from the gold corpora alone.
 parameters:
   data: ../shared/data
   runs: runs
@@ -22,7 +22,7 @@ raw_text_credit: >-
   For the choice of subwords only: KWJP samples (IPI PAN, CC BY 4.0), OpenStax Polska (CC BY 4.0),
   Wikipedia contributors (CC BY-SA).
 
-corpora_from: pl-base-gold.yaml
+corpora_from: pl-small-teacher.yaml
 corpora:
   - {name: PDB, repeat: 2}
   - {name: "PDB-UD, more sentences", repeat: 1.3}

@@ -56,7 +56,7 @@ def agreement(table, other, column):
     return len(rows & others) / len(rows)
 
 
-def write_encoder(folder, family):
+def write_encoder(folder, family, width=32, n_layers=1):
     """A Hugging Face encoder with random weights, and a tokenizer of the family's kind."""
     import tokenizers as tk
     import transformers as hf
@@ -83,7 +83,12 @@ def write_encoder(folder, family):
     if family == "t5":
         model = hf.T5Model(hf.T5Config(d_model=32, d_kv=16, d_ff=32, num_layers=1, num_heads=2, **common))
     else:
-        sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+        sizes = {
+            "hidden_size": width,
+            "intermediate_size": width,
+            "num_hidden_layers": n_layers,
+            "num_attention_heads": 2,
+        }
         model = hf.AutoModel.from_config(
             hf.AutoConfig.for_model(family, max_position_embeddings=26, **sizes, **common)
         )

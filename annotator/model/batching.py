@@ -90,7 +90,7 @@ def _windows(subwords: np.ndarray, firsts: np.ndarray, counts: np.ndarray, shape
 
     `subwords`, `subword_mask` and `subword_piece` (an index into the flattened pieces) are [window, place].
     `piece_subword` [sentence, position] is the flat place of a piece's first subword, in the window
-    where it is most central.
+    where it is most central, and `piece_last_subword` that of its last one there.
     """
     n_before = len(shape.before)
     room = shape.window - n_before - len(shape.after)
@@ -113,15 +113,17 @@ def _windows(subwords: np.ndarray, firsts: np.ndarray, counts: np.ndarray, shape
 
     first = (firsts - firsts[:, :1]) * (counts > 0)
     window = ((first - (room - stride) // 2) // stride).clip(0, n_windows[:, None] - 1)
-    return {
+    place = n_before + first - window * stride
+    row = (offsets_of(n_windows)[:-1, None] + window) * width
+    windows = {
         "subwords": ids,
         "subword_mask": places < (sizes + len(shape.after))[:, None],
         "subword_piece": np.where(is_text, owners[offsets_of(lengths)[sentence, None] + within], counts.size),
-        "piece_subword": (offsets_of(n_windows)[:-1, None] + window) * width
-        + n_before
-        + first
-        - window * stride,
+        "piece_subword": row + place,
     }
+    if shape.adapters:
+        windows["piece_last_subword"] = row + np.minimum(place + (counts - 1).clip(0), n_before + room - 1)
+    return windows
 
 
 def is_matrix(output: str) -> bool:

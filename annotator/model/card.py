@@ -6,7 +6,8 @@ Plain dataclasses, so that loading a model needs only the libraries that run it.
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, get_args
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 is format 2 without adapters."""
 
 Layer = Literal[
     "sentences", "segments", "tag", "lemma", "upos", "feats", "dependencies", "spines", "ud", "entities"
@@ -35,6 +36,29 @@ class SmallShape(_Published):
 
 
 @dataclass(kw_only=True)
+class BaseEncoder(_Published):
+    """Pretrained weights that the model needs and does not hold."""
+
+    name: str
+    """Their id on the Hugging Face hub, or their folder."""
+    revision: str | None
+    """The commit on the hub, or null for a folder."""
+    files: dict[str, str]
+    """The SHA-256 of each file of weights."""
+    n_bytes: int
+
+
+@dataclass(kw_only=True)
+class Adapters(_Published):
+    """Low-rank changes to the matrices of a frozen encoder."""
+
+    base: BaseEncoder
+    rank: int
+    n_layers: int | None
+    """How many of the top layers have them, or null for all."""
+
+
+@dataclass(kw_only=True)
 class PretrainedShape(_Published):
     """A Hugging Face encoder, at one position a subword."""
 
@@ -47,6 +71,8 @@ class PretrainedShape(_Published):
     """The special subwords that open a window."""
     after: list[int]
     padding: int
+    adapters: Adapters | None = None
+    """With them the folder has no ONNX graph, and a piece is read at its first and its last subword."""
 
 
 Shape = SmallShape | PretrainedShape
@@ -86,9 +112,15 @@ class Card(_Published):
     files: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each other file of the folder."""
 
+    @property
+    def adapters(self) -> Adapters | None:
+        return self.encoder.adapters if isinstance(self.encoder, PretrainedShape) else None
+
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Card":
         shape = SmallShape if content["encoder"]["kind"] == "small" else PretrainedShape
         sources = [Source(**source) for source in content["sources"]]
-        content = content | {"encoder": shape(**content["encoder"]), "sources": sources}
-        return cls(**content)
+        encoder = content["encoder"]
+        if adapters := encoder.get("adapters"):
+            encoder = encoder | {"adapters": Adapters(**adapters | {"base": BaseEncoder(**adapters["base"])})}
+        return cls(**content | {"encoder": shape(**encoder), "sources": sources})

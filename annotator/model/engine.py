@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from annotator.errors import UserError
+from annotator.model.base_encoder import TORCH_ADVICE, require_base_encoder
 from annotator.model.features import Arrays
 from annotator.model.folder import ModelFolder
 
@@ -20,6 +21,9 @@ class Engine(Protocol):
 class LocalEngine(ABC):
     """An engine that runs the network in this process."""
 
+    device: object = "cpu"
+    threads = 1
+
     @abstractmethod
     def run(self, batch: Arrays) -> Arrays:
         """The network's outputs, flat and in the batch's order."""
@@ -29,13 +33,14 @@ class LocalEngine(ABC):
 
 
 def local_engine(folder: ModelFolder, device: str = "cpu", threads: int = 1) -> LocalEngine:
-    """ONNX Runtime for `cpu`, torch for a GPU. Each library is imported only if it is chosen."""
-    if device == "cpu":
+    """Torch for a GPU or a model with adapters, or else ONNX Runtime. Only the chosen one is imported."""
+    require_base_encoder(folder.card)
+    if device == "cpu" and not folder.card.adapters:
         from annotator.model.onnx_engine import OnnxEngine
 
         return OnnxEngine(folder, threads)
     try:
         from annotator.model.torch_engine import TorchEngine
     except ModuleNotFoundError as error:
-        raise UserError(f"device {device!r} needs {error.name}: install annotator[torch]") from error
+        raise UserError(f"device {device!r} needs {error.name}: {TORCH_ADVICE}") from error
     return TorchEngine(folder, device, threads)

@@ -33,6 +33,11 @@ class ModelFolder:
         """A shipped model by its name, or any model by its path. Its files are checked against the card."""
         shipped = sorted(card.parent.name for card in SHIPPED.glob(f"*/{CARD}"))
         path = SHIPPED / model if model in shipped else Path(model).expanduser().resolve()
+        if model == "pl-base" and not (path / CARD).is_file():
+            raise UserError(
+                "pl-base is no longer shipped: use pl-fast, which is as accurate and faster, or pl-large, "
+                "which is more accurate. The folder of a pl-base that you have kept still loads"
+            )
         if not (path / CARD).is_file():
             raise UserError(
                 f"unknown model {str(model)!r}: give one of {', '.join(shipped)}, or a folder with a {CARD}"
@@ -40,7 +45,7 @@ class ModelFolder:
         folder = cls(path, _read_card(path / CARD))
         for name in FILES[1:]:
             expected = folder.card.files.get(name)
-            if name in (VOCABULARY, WEIGHTS, GRAPH) or expected:
+            if name in (VOCABULARY, WEIGHTS) or (name == GRAPH and not folder.card.adapters) or expected:
                 if not (path / name).is_file():
                     raise UserError(f"the model in {path} lacks {name}")
                 if checksum(path / name) != expected:
@@ -51,6 +56,8 @@ class ModelFolder:
     def hash(self) -> str:
         """Identifies all that decides the annotation. Renaming or describing a model does not change it."""
         deciding = {name: getattr(self.card, name) for name in ("layers", "dictionary", "files")}
+        if self.card.adapters:
+            deciding["base"] = self.card.adapters.base.files
         return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()
 
     @cached_property
@@ -66,9 +73,9 @@ class ModelFolder:
 def _read_card(path: Path) -> Card:
     try:
         content = json.loads(path.read_bytes())
-        if content["format_version"] != FORMAT_VERSION:
+        if content["format_version"] > FORMAT_VERSION:
             raise UserError(
-                f"{path.parent} has model format {content['format_version']}, and this release reads format "
+                f"{path.parent} has model format {content['format_version']}, and this release reads up to "
                 f"{FORMAT_VERSION}: upgrade annotator"
             )
         return Card.from_json(content)

@@ -14,6 +14,7 @@ TOKEN_BUDGET = 512
 
 class OnnxEngine(LocalEngine):
     def __init__(self, folder: ModelFolder, threads: int = 1) -> None:
+        self.threads = threads
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.inter_op_num_threads = 1

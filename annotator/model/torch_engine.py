@@ -1,4 +1,4 @@
-"""The network on a GPU: torch in bfloat16, over the stored weights dequantised.
+"""The network in torch: on a GPU in bfloat16, and on a CPU for a model with adapters.
 
 A batch's buckets are queued on the device without waiting for one another. Their outputs are gathered into
 flat arrays there, and come back in one copy each, through pinned memory. Meanwhile the processor is free to
@@ -21,10 +21,12 @@ from annotator.model.card import Shape
 from annotator.model.engine import LocalEngine
 from annotator.model.features import Arrays
 from annotator.model.folder import ModelFolder
+from annotator.model.network.int8 import use_int8
 from annotator.model.network.network import Tensors
 from annotator.model.network.storage import load_network
 
 TOKEN_BUDGET = 32_768
+CPU_TOKEN_BUDGET = 640
 SLACK = 0.1
 FREE_PADDING = 2048
 """Launching a bucket's kernels takes about as long as computing this many positions."""
@@ -65,8 +67,8 @@ class NetworkEngine(LocalEngine):
 
     def __init__(self, network: nn.Module, shape: Shape, device: torch.device, *, bfloat16: bool) -> None:
         self.network = network.to(device).eval().requires_grad_(False)
-        self.device = device
-        self.token_budget = TOKEN_BUDGET
+        self.device: torch.device = device
+        self.token_budget, self.slack, self.free_padding = TOKEN_BUDGET, SLACK, FREE_PADDING
         self._shape, self._bfloat16 = shape, bfloat16
         self._lock = Lock()
         for module in network.modules():
@@ -88,7 +90,9 @@ class NetworkEngine(LocalEngine):
         with self._lock, torch.inference_mode():
             tables = self._upload({name: batch[name] for name in ("flags", "candidates")})
             lengths = costs(batch, self._shape)
-            pending = list(buckets(lengths, self.token_budget, slack=SLACK, free_padding=FREE_PADDING))
+            pending = list(
+                buckets(lengths, self.token_budget, slack=self.slack, free_padding=self.free_padding)
+            )
             flat: Tensors = {}
             while pending:
                 sentences = pending.pop()
@@ -140,10 +144,20 @@ class NetworkEngine(LocalEngine):
 
 
 class TorchEngine(NetworkEngine):
-    """A model folder's network. On a CPU it runs in float32, which lets the GPU topology be tested there."""
+    """A folder's network. On a CPU an encoder with adapters runs in eight bits, and all else in float32."""
 
     def __init__(self, folder: ModelFolder, device: str, threads: int = 1) -> None:
         found = find_device(device)
         torch.set_num_threads(threads)
+        self.threads = threads
         bfloat16 = found.type == "cuda" and has_bfloat16(found)
-        super().__init__(load_network(folder), folder.card.encoder, found, bfloat16=bfloat16)
+        network = load_network(folder).requires_grad_(False)
+        if folder.card.adapters:
+            from annotator.model.network.adapters import merge_adapters  # peft is slow to import
+
+            merge_adapters(network)
+        super().__init__(network, folder.card.encoder, found, bfloat16=bfloat16)
+        if folder.card.adapters and found.type == "cpu":
+            use_int8(network.encoder.transformer, for_training=False)
+            # No padding, so that a sentence's labels are the same in any company.
+            self.token_budget, self.slack, self.free_padding = CPU_TOKEN_BUDGET, 0, 0

@@ -17,6 +17,8 @@ class Vocabulary:
     flags: list[str]
     """What the dictionary may say of a piece."""
     n_subwords: int = 0
+    subword_rows: list[int] = field(default_factory=list)
+    """Each subword's row in the embeddings of a base encoder whose vocabulary was cut."""
     labels: dict[str, list[str]] = field(default_factory=dict)
     """Each classifier's labels."""
 

@@ -34,6 +34,8 @@ class Dataset:
     sentences: list[Sentence]
     layers: set[Layer]
     findings: Findings = field(default_factory=Findings)
+    taught: dict[str, set[Layer]] = field(default_factory=dict)
+    """The layers that each model, by its name, has supplied."""
 
 
 def read_sentences(corpus: Corpus, path: Path, findings: Findings) -> list[Sentence]:
@@ -73,6 +75,16 @@ def read_dataset(corpus: Corpus, path: Path, ud_path: Path | None, wanted: list[
         for name in cleared:
             setattr(token, name, None)
     return Dataset(corpus, sentences, layers, findings)
+
+
+def hold_out(dataset: Dataset) -> Dataset:
+    """Takes the sentences that its corpus holds out from a training set."""
+    corpus, sentences = dataset.corpus, dataset.sentences
+    if corpus.held_out >= len(sentences):
+        raise UserError(f"corpus {corpus.name} has {len(sentences)} sentences, too few for its held_out")
+    chosen = {step * len(sentences) // corpus.held_out for step in range(corpus.held_out)}
+    dataset.sentences = [item for index, item in enumerate(sentences) if index not in chosen]
+    return Dataset(corpus, [sentences[index] for index in sorted(chosen)], set(dataset.layers))
 
 
 def present_layers(sentences: list[Sentence]) -> set[Layer]:

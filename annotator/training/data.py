@@ -5,9 +5,10 @@ from pathlib import Path
 
 from annotator.errors import UserError
 from annotator.model.card import LAYERS, Layer, Source
+from annotator.model.folder import ModelFolder
 from annotator.text.lexicon import Lexicon
 from annotator.training.aligned import Aligned, align
-from annotator.training.corpora import Dataset, read_dataset, read_sentences
+from annotator.training.corpora import Dataset, hold_out, read_dataset, read_sentences
 from annotator.training.display import Display
 from annotator.training.job import Corpus, TrainingJob
 from annotator.training.labels import Labels, labels_of
@@ -33,6 +34,25 @@ def load_data(
     dev = [read_dataset(item, item.dev, item.ud_dev, job.layers) for item in job.corpora if item.dev]
     for dataset in dev:
         _report(dataset, display)
+
+    def teacher(model: str, corpus: Corpus) -> Teacher:
+        found = Teacher(model, work, job.layers, device, threads)
+        display.say(f"{corpus.name}: taking labels from {found.folder.card.name}")
+        return found
+
+    read = []
+    for corpus in job.corpora:
+        read.append(
+            _training_set(corpus, job, teacher(corpus.teacher, corpus) if corpus.teacher else None, dev)
+        )
+        _report(read[-1], display)
+    kept: set[Layer] = set()
+    if job.start_from:
+        kept = set(ModelFolder.find(job.start_from).card.layers) & set(job.layers or LAYERS)
+        # A layer that nothing teaches is rehearsed on the model's own labels, or the encoder would drift.
+        untaught = kept - _SPACED - {layer for dataset in read for layer in dataset.layers}
+        for dataset in read if untaught else ():
+            teacher(job.start_from, dataset.corpus).complete(dataset, untaught)
     tests = [read_sentences(corpus, corpus.test, Findings()) for corpus in job.corpora if corpus.test]
     held_out = {
         _key(sentence)
@@ -40,10 +60,9 @@ def load_data(
         for sentence in sentences
         if len(sentence.tokens) > 3
     }
-    read = [_training_set(corpus, job, work, device, threads, display) for corpus in job.corpora]
-    _settle_spacing([dataset for dataset, _ in read], dev, job)
-    data = Data([], [], set(), [])
-    for dataset, credit in read:
+    _settle_spacing(read, dev, job)
+    data = Data([], [], kept, [])
+    for dataset in read:
         corpus = dataset.corpus
         n_read = len(dataset.sentences)
         dataset.sentences = [item for item in dataset.sentences if _key(item) not in held_out]
@@ -65,7 +84,7 @@ def load_data(
         data.train.append((aligned, labels_of(aligned, lexicon)))
         data.layers |= dataset.layers
         data.sources.append(
-            Source(name=corpus.name, credit=credit, layers=layers, n_segments=len(aligned.tokens))
+            Source(name=corpus.name, credit=_credit(dataset), layers=layers, n_segments=len(aligned.tokens))
         )
     data.dev = [
         (aligned, labels_of(aligned, lexicon)) for aligned in (align(dataset, lexicon) for dataset in dev)
@@ -99,27 +118,24 @@ def _report(dataset: Dataset, display: Display) -> None:
         display.say(f"Left out a malformed sentence: {fault}")
 
 
-def _training_set(
-    corpus: Corpus, job: TrainingJob, work: Path, device: str, threads: int, display: Display
-) -> tuple[Dataset, str]:
-    """A corpus's sentences with its teacher's labels, and its credit for the card."""
-    teacher = Teacher(corpus.teacher, work, job.layers, device, threads) if corpus.teacher else None
-    if teacher:
-        display.say(f"{corpus.name}: taking labels from {teacher.folder.card.name}")
-    if corpus.train:
-        dataset = read_dataset(corpus, corpus.train, corpus.ud_train, job.layers)
-        taught = teacher.complete(dataset) if teacher else set()
-    else:
+def _training_set(corpus: Corpus, job: TrainingJob, teacher: Teacher | None, dev: list[Dataset]) -> Dataset:
+    """A corpus's sentences with its teacher's labels. Those that it holds out are added to `dev`."""
+    if not corpus.train:
         assert teacher
-        dataset = teacher.label_text(corpus)
-        taught = set(dataset.layers)
-    _report(dataset, display)
-    note = (
-        f"Model-labelled by {teacher.folder.card.name}: {', '.join(sorted(taught))}."
-        if teacher and taught
-        else ""
-    )
-    return dataset, f"{corpus.credit} {note}".strip()
+        return teacher.label_text(corpus)
+    dataset = read_dataset(corpus, corpus.train, corpus.ud_train, job.layers)
+    if corpus.held_out:
+        dev.append(hold_out(dataset))
+    if teacher:
+        teacher.complete(dataset, corpus.teacher_layers or LAYERS)
+    return dataset
+
+
+def _credit(dataset: Dataset) -> str:
+    notes = [
+        f"Model-labelled by {name}: {', '.join(sorted(layers))}." for name, layers in dataset.taught.items()
+    ]
+    return " ".join([dataset.corpus.credit, *notes]).strip()
 
 
 def _key(sentence: Sentence) -> str:

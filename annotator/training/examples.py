@@ -73,8 +73,11 @@ class Examples:
         }
         return Batch(collate(self.block, sentences, shape), targets, self.conventions[self.corpus[sentences]])
 
-    def in_order(self, shape: Shape, size: int) -> Iterator[Batch]:
-        return (self.batch(group, shape) for group in buckets(costs(self.block, shape), size, slack=0.3))
+    def in_order(self, shape: Shape, size: int, most: int | None = None) -> Iterator[Batch]:
+        """All the sentences, or an even sample of at `most` so many."""
+        lengths = costs(self.block, shape)
+        sentences = np.arange(0, len(lengths), -(-len(lengths) // most) if most else 1)
+        return (self.batch(sentences[group], shape) for group in buckets(lengths[sentences], size, slack=0.3))
 
     def epoch(self, shape: Shape, size: int, repeats: list[float], seed: int, epoch: int) -> list[np.ndarray]:
         """The sentences of each of an epoch's batches. Fractional passes go on where the last one stopped."""

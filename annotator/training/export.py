@@ -27,14 +27,16 @@ class _Positional(nn.Module):
         return tuple(self.network(dict(zip(self.names, inputs, strict=True))).values())
 
 
+def write_weights(state: Tensors, folder: Path) -> None:
+    save_file({name: item.detach().contiguous() for name, item in state.items()}, folder / WEIGHTS)
+    (folder / WEIGHTS).chmod(folder.stat().st_mode & 0o666)  # safetensors makes the file private
+
+
 def write_network(network: Network, example: Tensors, outputs: list[str], folder: Path) -> None:
     """`example` needs at least two sentences of at least two pieces: an axis of size one would be fixed."""
     stored = dict(network.named_parameters()) | dict(network.named_buffers())
     saved = network.state_dict().keys()
-    save_file(
-        {name: item.detach().contiguous() for name, item in stored.items() if name in saved}, folder / WEIGHTS
-    )
-    (folder / WEIGHTS).chmod(folder.stat().st_mode & 0o666)  # safetensors makes the file private
+    write_weights({name: item for name, item in stored.items() if name in saved}, folder)
 
     for library in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(library).setLevel(logging.ERROR)

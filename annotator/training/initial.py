@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -12,7 +12,6 @@ from annotator.model import features
 from annotator.model.card import LAYERS, Card, Shape, Source
 from annotator.model.features import Featuriser
 from annotator.model.folder import TOKENIZER, ModelFolder
-from annotator.model.network.heads import Classifier, TagAwareClassifier
 from annotator.model.network.network import Network
 from annotator.model.network.small import SmallEncoder
 from annotator.model.network.storage import load_network
@@ -21,6 +20,7 @@ from annotator.text.dictionary import dictionary_id
 from annotator.text.lexicon import Lexicon
 from annotator.training import texts
 from annotator.training.data import Data
+from annotator.training.fine_tuning import inherit_weights, inherited_licence, inherited_sources, rate_share
 from annotator.training.job import PretrainedEncoder, TrainingJob
 from annotator.training.labels import inventories
 from annotator.training.vectors import word_vectors
@@ -67,6 +67,9 @@ def new_model(job: TrainingJob, data: Data, lexicon: Lexicon) -> Model:
     if isinstance(encoder, PretrainedEncoder):
         pretrained = _pretrained(encoder, lexicon, counts)
         sources.append(Source(name=encoder.name, credit="Pretrained encoder"))
+        if encoder.adapters:
+            vocabulary.subword_rows = pretrained.rows
+            return make(pretrained.shape, pretrained)
         model = make(pretrained.shape, pretrained)
         model.network.encoder.get_submodule("transformer").load_state_dict(pretrained.weights())
         return model
@@ -101,23 +104,23 @@ def _pretrained(encoder: PretrainedEncoder, lexicon: Lexicon, counts: np.ndarray
 
 
 def continued_model(job: TrainingJob, data: Data, folder: ModelFolder) -> Model:
-    """An existing model with the job's layers. New labels and new heads start from nothing."""
+    """An existing model with the data's layers. New labels and new heads start from nothing."""
     old = folder.card
     labels = inventories(data.train, data.layers, folder.vocabulary.labels, job.min_rule_count)
     vocabulary = replace(folder.vocabulary, labels=labels)
-    names = {source.name for source in data.sources}
     card = _card(
         job,
         data,
-        [source for source in old.sources if source.name not in names],
+        inherited_sources(data.sources, old),
         dictionary=old.dictionary and dictionary_id(),
         encoder=old.encoder,
         head_width=old.head_width,
         n_trained_segments=old.n_trained_segments,
     )
+    card.licence = inherited_licence(job.licence, old)
     torch.manual_seed(job.seed)
     network = Network(card, vocabulary, job.dropout)
-    _copy_weights(load_network(folder), network)
+    inherit_weights(load_network(folder), network, rate_share(data))
     tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER)) if TOKENIZER in old.files else None
     return Model(card, vocabulary, tokenizer, network)
 
@@ -144,23 +147,3 @@ def _vocabulary(lexicon: Lexicon, counts: np.ndarray, n_features: int) -> Vocabu
     return Vocabulary(
         features=["", *common], flags=sorted(flag for flag, count in flags.items() if count >= 10)
     )
-
-
-@torch.no_grad()
-def _copy_weights(source: Network, target: Network) -> None:
-    """Inventories only grow at their ends, so an old label keeps its row within its output."""
-    old = source.state_dict()
-    for name, tensor in target.state_dict().items():
-        if name not in old:
-            continue
-        owner_name = name.rsplit(".", 2)[0]
-        owner = target.get_submodule(owner_name)
-        if isinstance(owner, Classifier) and name.split(".")[-2] == "output":
-            old_sizes = cast(Classifier, source.get_submodule(owner_name)).sizes
-            old_rows = dict(zip(old_sizes, old[name].split(list(old_sizes.values())), strict=True))
-            for output, rows in zip(owner.sizes, tensor.split(list(owner.sizes.values())), strict=True):
-                if output in old_rows:
-                    rows[: len(old_rows[output])] = old_rows[output]
-        else:
-            n_rows = min(len(tensor), len(old[name])) - isinstance(owner, TagAwareClassifier)
-            tensor[:n_rows] = old[name][:n_rows]

@@ -26,6 +26,8 @@ class Corpus(Settings):
     train: Path | None = None
     """A treebank: a file, a folder, an archive, or a folder inside an archive."""
     dev: Path | None = None
+    held_out: int = Field(default=0, ge=0)
+    """This many sentences of `train`, evenly spread, join the dev data and are not learnt from."""
     test: Path | None = None
     """Never learnt from or scored. Its sentences, like those of `dev`, are left out of every `train`."""
     format: TreebankFormat | None = None
@@ -68,6 +70,8 @@ class Corpus(Settings):
     def _has_one_source(self) -> "Corpus":
         if bool(self.train) == bool(self.text):
             raise ValueError("give either train or text")
+        if self.text and self.held_out:
+            raise ValueError("held_out needs train")
         if self.text and not self.teacher:
             raise ValueError("text needs a teacher")
         return self
@@ -102,12 +106,23 @@ class SmallEncoder(Settings):
         return SmallShape(**self.model_dump(exclude={"subwords_from", "n_subwords", "n_features"}))
 
 
+class Adapters(Settings):
+    """Low-rank adapters on every matrix. The encoder stays frozen, and the model holds no copy of it."""
+
+    rank: int = Field(default=32, gt=0)
+    n_layers: int | None = Field(default=None, gt=0)
+    """Adapts only this many of the top layers, which trains faster."""
+
+
 class PretrainedEncoder(Settings):
     """A Hugging Face encoder, fine-tuned."""
 
     kind: Literal["pretrained"]
     name: str
     """Its name on the hub, or its folder."""
+    revision: str | None = None
+    """A commit on the hub. By default the latest."""
+    adapters: Adapters | None = None
     n_subwords: int | None = Field(default=None, gt=0)
     """Cuts the vocabulary to the subwords commonest in the job's text. Needs a Unigram tokenizer."""
     config: dict[str, Any] = Field(default_factory=dict)
@@ -154,6 +169,7 @@ class TrainingJob(Settings):
     learning_rate: float = Field(default=2e-3, gt=0)
     pretrained_learning_rate: float = Field(default=5e-5, gt=0)
     """For the weights of a pretrained encoder."""
+    adapter_learning_rate: float = Field(default=7e-4, gt=0)
     decay_share: float = Field(default=0.5, gt=0, le=1)
     """The last part of training, in which the learning rate falls to nothing."""
     dropout: float = Field(default=0.15, ge=0, lt=1)

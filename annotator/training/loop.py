@@ -11,10 +11,13 @@ import torch
 
 from annotator.errors import UserError
 from annotator.model.card import Shape
+from annotator.model.network.int8 import use_int8
 from annotator.model.network.small import SmallEncoder
+from annotator.model.network.storage import learnt_state, load_learnt_state
 from annotator.model.torch_engine import has_bfloat16
 from annotator.training.display import Display
 from annotator.training.examples import Examples
+from annotator.training.fine_tuning import N_SCORED_SENTENCES
 from annotator.training.job import TrainingJob
 from annotator.training.objective import Objective
 from annotator.training.optimiser import make_optimisers, rate_factor
@@ -32,6 +35,7 @@ class State:
     n_segments: int = 0
     best_epoch: int = 0
     best_accuracy: dict[str, float] = field(default_factory=dict)
+    best_score: float = 0.0
 
 
 class Trainer:
@@ -40,9 +44,12 @@ class Trainer:
     ) -> None:
         self.job, self.shape, self.device, self.checkpoint = job, shape, device, checkpoint
         self.objective = objective.to(device)
-        if device.type == "cpu" and not isinstance(objective.network.encoder, SmallEncoder):
-            objective.network.encoder.use_plain_attention()
         self.dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
+        encoder = objective.network.encoder
+        if device.type == "cpu" and not isinstance(encoder, SmallEncoder):
+            encoder.use_plain_attention()
+            if self.dtype == torch.float32:
+                use_int8(encoder.transformer, for_training=True)
         self.optimisers = make_optimisers(objective, job, self.dtype)
         self.state = State()
         self.best_weights: dict[str, torch.Tensor] = {}
@@ -66,9 +73,9 @@ class Trainer:
                     self._save()
                     saved_at = monotonic()
             state.epoch, state.batch = state.epoch + 1, 0
-            self._end_epoch(dev, display)
+            self._end_epoch(train, dev, display)
             self._save()
-        self.objective.load_state_dict(self.best_weights)
+        load_learnt_state(self.objective, self.best_weights)
 
     def _step(self, train: Examples, sentences: np.ndarray, factor: float) -> float:
         batch = train.batch(sentences, self.shape)
@@ -92,29 +99,28 @@ class Trainer:
         self.state.n_segments += n_segments
         return loss.item() / n_segments
 
-    def _end_epoch(self, dev: Examples | None, display: Display) -> None:
+    def _end_epoch(self, train: Examples, dev: Examples | None, display: Display) -> None:
         state = self.state
-        accuracy = self._accuracy(dev) if dev else {}
+        accuracy, score = self.accuracy(dev) if dev else {}, 0.0
         if accuracy:
             scores = ", ".join(f"{name} {value:.2f}" for name, value in accuracy.items())
             display.say(f"Epoch {state.epoch}: mean dev accuracy {fmean(accuracy.values()):.2f} ({scores})")
-        if (
-            not accuracy
-            or not state.best_accuracy
-            or fmean(accuracy.values()) > fmean(state.best_accuracy.values())
-        ):
-            state.best_epoch, state.best_accuracy = state.epoch, accuracy
+            score = fmean(accuracy.values())
+            if self.job.start_from:  # By dev alone, an epoch that has not yet learnt the corrections may win.
+                score += fmean(self.accuracy(train, N_SCORED_SENTENCES).values())
+        if not accuracy or not state.best_accuracy or score > state.best_score:
+            state.best_epoch, state.best_accuracy, state.best_score = state.epoch, accuracy, score
             self.best_weights = {
-                name: item.cpu().clone() for name, item in self.objective.state_dict().items()
+                name: item.cpu().clone() for name, item in learnt_state(self.objective).items()
             }
 
     @torch.no_grad()
-    def _accuracy(self, dev: Examples) -> dict[str, float]:
+    def accuracy(self, examples: Examples, most: int | None = None) -> dict[str, float]:
         self.objective.eval()
         right: Counter[str] = Counter()
         total: Counter[str] = Counter()
         with self._autocast():
-            for batch in dev.in_order(self.shape, self.job.batch_size):
+            for batch in examples.in_order(self.shape, self.job.batch_size, most):
                 for name, hits in self.objective.hits(batch):
                     right[name] += int(hits.sum())
                     total[name] += len(hits)
@@ -126,7 +132,7 @@ class Trainer:
     def _save(self) -> None:
         content = {
             "state": asdict(self.state),
-            "weights": self.objective.state_dict(),
+            "weights": learnt_state(self.objective),
             "best_weights": self.best_weights,
             "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
         }
@@ -138,6 +144,6 @@ class Trainer:
         content = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
         self.state = State(**content["state"])
         self.best_weights = content["best_weights"]
-        self.objective.load_state_dict(content["weights"])
+        load_learnt_state(self.objective, content["weights"])
         for optimiser, saved in zip(self.optimisers, content["optimisers"], strict=True):
             optimiser.load_state_dict(saved)

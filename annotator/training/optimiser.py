@@ -49,11 +49,15 @@ def make_optimisers(model: nn.Module, job: TrainingJob, dtype: torch.dtype) -> l
     matrices = []
     groups: dict[tuple[float, float], list[nn.Parameter]] = {}
     for name, parameter in model.named_parameters():
+        if not parameter.requires_grad:
+            continue
         is_matrix = parameter.ndim == 2 and name.endswith("weight")
         if ".encoder.layers." in name and is_matrix:
             matrices.append(parameter)
             continue
-        rate = job.pretrained_learning_rate if ".transformer." in name else job.learning_rate
+        rate = job.learning_rate
+        if ".transformer." in name:
+            rate = job.adapter_learning_rate if ".lora_" in name else job.pretrained_learning_rate
         # Decay would wear away the vectors of words that training rarely sees.
         is_embedding = isinstance(model.get_submodule(name.rpartition(".")[0]), nn.Embedding)
         groups.setdefault((rate, WEIGHT_DECAY * (is_matrix and not is_embedding)), []).append(parameter)

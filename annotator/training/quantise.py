@@ -72,12 +72,29 @@ class QuantisedEmbedding(nn.Module):
 
     def __init__(self, embedding: nn.Embedding) -> None:
         super().__init__()
-        scale = embedding.weight.data.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
-        self.register_buffer("table", (embedding.weight.data / scale).round().to(torch.int8))
+        table, scale = _round_rows(embedding.weight.data)
+        self.register_buffer("table", table)
         self.register_buffer("scale", scale)
 
     def forward(self, ids: Tensor) -> Tensor:
         return nn.functional.embedding(ids, self.table).float() * nn.functional.embedding(ids, self.scale)
+
+
+def _round_rows(matrix: Tensor) -> tuple[Tensor, Tensor]:
+    scale = matrix.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
+    return (matrix / scale).round().to(torch.int8), scale
+
+
+def quantise_matrices(state: Tensors) -> Tensors:
+    """Only to store them smaller: they are loaded as floats."""
+    stored = {}
+    for name, tensor in state.items():
+        layer, _, kind = name.rpartition(".")
+        if kind == "weight" and tensor.ndim == 2:
+            stored[f"{layer}.table"], stored[f"{layer}.scale"] = _round_rows(tensor)
+        else:
+            stored[name] = tensor
+    return stored
 
 
 def _channel_scales(weight: Tensor, samples: Tensor) -> tuple[Tensor, Tensor | None]:
@@ -113,7 +130,9 @@ def _best_scale(samples: Tensor) -> Tensor:
 def _round(weight: Tensor, samples: Tensor) -> Tensor:
     """Rounds one input's weights at a time, and lets the later inputs make up for the error, as in GPTQ."""
     hessian = (samples.T @ samples).double()
-    hessian += torch.eye(len(hessian)) * (0.02 * hessian.diagonal().mean() + 1e-6)
+    # Few samples say little of how the inputs vary together: errors would only move to where none was seen.
+    damping = max(0.02, (len(hessian) / len(samples)) ** 2)
+    hessian += torch.eye(len(hessian)) * (damping * hessian.diagonal().mean() + 1e-6)
     spread = torch.linalg.cholesky(torch.linalg.inv(hessian), upper=True).float()
     rows = weight.T.clone(memory_format=torch.contiguous_format)
     for index, row in enumerate(rows):

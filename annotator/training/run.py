@@ -15,12 +15,13 @@ from annotator.model.folder import SPLITTER, ModelFolder, checksum
 from annotator.model.torch_engine import find_device
 from annotator.text.dictionary import Dictionary, NoDictionary
 from annotator.text.lexicon import Lexicon
+from annotator.training import fine_tuning
 from annotator.training.calibrate import apply_temperatures, fit_temperatures
 from annotator.training.data import Data, load_data
 from annotator.training.display import Display
-from annotator.training.examples import Numberer, build_examples
+from annotator.training.examples import Examples, Numberer, build_examples
 from annotator.training.initial import continued_model, new_model
-from annotator.training.job import Corpus, TrainingJob
+from annotator.training.job import TrainingJob
 from annotator.training.loop import Trainer
 from annotator.training.objective import Objective
 from annotator.training.saving import check_output, save_model
@@ -48,6 +49,8 @@ def train(job: TrainingJob, *, restart: bool = False) -> Path:
         uses_dictionary = start.card.dictionary if start else job.dictionary
         lexicon = Lexicon(Dictionary() if uses_dictionary else NoDictionary())
         data = load_data(job, lexicon, work, str(device), torch.get_num_threads(), display)
+        if start:
+            job = fine_tuning.with_gentle_defaults(job, data)
         model = continued_model(job, data, start) if start else new_model(job, data, lexicon)
         shape = model.card.encoder
 
@@ -59,25 +62,38 @@ def train(job: TrainingJob, *, restart: bool = False) -> Path:
 
         objective = Objective(model.network, numberers, job.weights, len(names) + 1)
         trainer = Trainer(job, objective, shape, device, work / "checkpoint.pt")
+        before = _scores(trainer, train_set, dev_set) if start else {}
         trainer.fit(train_set, dev_set, [corpus.repeat for corpus in job.corpora], display)
+        for title, after in (_scores(trainer, train_set, dev_set) if start else {}).items():
+            display.say(fine_tuning.comparison(title, before[title], after))
         model.card.dev_accuracy = trainer.state.best_accuracy
         model.card.n_trained_segments += trainer.state.n_segments
 
         display.say(f"Keeping epoch {trainer.state.best_epoch}. Writing the model.")
+        if (
+            start
+            and sum(len(aligned.tokens) for aligned, _ in data.dev) < fine_tuning.MIN_CALIBRATION_SEGMENTS
+        ):
+            dev_set = None
         temperatures = fit_temperatures(objective, dev_set.in_order(shape, job.batch_size)) if dev_set else {}
         apply_temperatures(objective.finish(), temperatures)
         save_model(model, _splitter(job, data, featuriser, start), train_set.block, output, work)
     return output
 
 
+def _scores(trainer: Trainer, train: Examples, dev: Examples | None) -> dict[str, dict[str, float]]:
+    scores = {"the training sentences": trainer.accuracy(train, fine_tuning.N_SCORED_SENTENCES)}
+    return scores | ({"the dev sentences": trainer.accuracy(dev)} if dev else {})
+
+
 def _splitter(
     job: TrainingJob, data: Data, featuriser: Featuriser, start: ModelFolder | None
 ) -> Arrays | None:
-    """A new splitter if the job has that layer, or else that of the model being fine-tuned."""
+    """A fine-tuned model keeps its splitter, which learns on only from corpora that list `sentences`."""
+    old = load_file(start.path / SPLITTER) if start and SPLITTER in start.card.files else None
     datasets = [aligned.dataset for aligned, _ in data.train if "sentences" in aligned.dataset.layers]
-    if datasets:
-        return train_splitter([dataset.sentences for dataset in datasets], featuriser, job.seed)
-    return load_file(start.path / SPLITTER) if start and SPLITTER in start.card.files else None
+    corpora = [dataset.sentences for dataset in datasets if not old or dataset.corpus.layers]
+    return train_splitter(corpora, featuriser, job.seed, old) if corpora else old
 
 
 @contextmanager
@@ -101,8 +117,6 @@ def _work_folder(job: TrainingJob, output: Path, restart: bool) -> Iterator[Path
             checkpoint.unlink(missing_ok=True)
         if checkpoint.exists():
             before = json.loads(record.read_bytes())
-            # A setting that the record lacks has its default.
-            before["corpora"] = [Corpus(**item).model_dump(mode="json") for item in before["corpora"]]
             if changed := [name for name, value in settings.items() if before.get(name) != value]:
                 raise UserError(
                     f"the checkpoint in {work} differs in {', '.join(changed)}: add --restart to discard it"

@@ -14,10 +14,11 @@ from annotator.model import folder as names
 from annotator.model.batching import buckets, collate, costs
 from annotator.model.features import Arrays
 from annotator.model.network.network import Tensors
-from annotator.training.export import write_network
+from annotator.model.network.storage import learnt_state
+from annotator.training.export import write_network, write_weights
 from annotator.training.fused import fuse
 from annotator.training.initial import Model
-from annotator.training.quantise import quantise
+from annotator.training.quantise import quantise, quantise_matrices
 
 N_CALIBRATION_BATCHES = 80
 
@@ -35,6 +36,32 @@ def save_model(model: Model, splitter: Arrays | None, sample: Arrays, output: Pa
     staged = work / "model"
     shutil.rmtree(staged, ignore_errors=True)
     staged.mkdir()
+    if model.card.adapters:
+        state = learnt_state(model.network)
+        write_weights(quantise_matrices(state) if model.card.precision == "int8" else state, staged)
+    else:
+        _write_with_graph(model, sample, staged)
+
+    (staged / names.VOCABULARY).write_text(
+        json.dumps(asdict(model.vocabulary), ensure_ascii=False, separators=(",", ":")), "utf-8"
+    )
+    if model.tokenizer:
+        model.tokenizer.save(str(staged / names.TOKENIZER), pretty=False)
+    if splitter:
+        (staged / names.SPLITTER).write_bytes(save(splitter))
+    model.card.files = {file.name: names.checksum(file) for file in sorted(staged.iterdir())}
+    (staged / names.CARD).write_text(
+        json.dumps(asdict(model.card), ensure_ascii=False, indent=2) + "\n", "utf-8"
+    )
+
+    check_output(output)
+    if output.exists():
+        shutil.rmtree(work / "previous", ignore_errors=True)
+        output.rename(work / "previous")
+    staged.rename(output)
+
+
+def _write_with_graph(model: Model, sample: Arrays, staged: Path) -> None:
     shape = model.card.encoder
     lengths = costs(sample, shape)
 
@@ -56,21 +83,3 @@ def save_model(model: Model, splitter: Arrays | None, sample: Arrays, output: Pa
         quantise(model.network, (inputs(chosen[group]) for group in buckets(lengths[chosen], 256, slack=0.1)))
     fuse(model.network)
     write_network(model.network, example, outputs, staged)
-
-    (staged / names.VOCABULARY).write_text(
-        json.dumps(asdict(model.vocabulary), ensure_ascii=False, separators=(",", ":")), "utf-8"
-    )
-    if model.tokenizer:
-        model.tokenizer.save(str(staged / names.TOKENIZER), pretty=False)
-    if splitter:
-        (staged / names.SPLITTER).write_bytes(save(splitter))
-    model.card.files = {file.name: names.checksum(file) for file in sorted(staged.iterdir())}
-    (staged / names.CARD).write_text(
-        json.dumps(asdict(model.card), ensure_ascii=False, indent=2) + "\n", "utf-8"
-    )
-
-    check_output(output)
-    if output.exists():
-        shutil.rmtree(work / "previous", ignore_errors=True)
-        output.rename(work / "previous")
-    staged.rename(output)

@@ -16,29 +16,34 @@ from annotator.treebanks.sentence import Sentence
 
 WIDTH, HIDDEN = 32, 96
 N_FEATURES, MIN_COUNT = 5000, 4
-EPOCHS, MIN_STEPS, BATCH = 6, 300, 512
+EPOCHS, MIN_STEPS, BATCH, RATE = 6, 300, 512, 4e-3
 EASY_SHARE = 0.1
 """Most candidates are a small letter after a comma. They are drawn this much less often than the rest."""
 HIDING, RARE = 0.1, 10
 """A feature seen `n` times is hidden with the chance HIDING, or else RARE / (RARE + n)."""
 
 
-def train_splitter(corpora: list[list[Sentence]], featuriser: Featuriser, seed: int) -> Arrays | None:
-    """The weights that `Splitter` takes, or None if the text has no place to split at."""
+def train_splitter(
+    corpora: list[list[Sentence]], featuriser: Featuriser, seed: int, start: Arrays | None = None
+) -> Arrays | None:
+    """The weights that `Splitter` takes, trained on from any `start`. They need a place to split at."""
     chance = random.Random(seed)
     documents = [document for sentences in corpora for document in _documents(sentences, chance)]
     pieces = featuriser.lexicon.cut([part for block in blocks(documents, 1) for part in block])
     features = featuriser.features(pieces)
     positions = splitter.candidates(pieces, featuriser.lexicon.entries)
     if not len(positions):
-        return None
+        return start
     around = torch.from_numpy(splitter.windows(pieces, positions))
     targets = torch.from_numpy(pieces.given_sentence[positions]).float()
     low, high = torch.from_numpy(splitter.surroundings(pieces, positions))
     beside = features["lexical"][np.concatenate([positions - 2, positions - 1, positions])][:, splitter.SLOTS]
-    counts = np.bincount(beside.ravel())
+    counts = np.bincount(beside.ravel(), minlength=start["known"].max() + 1 if start else 0)
     commonest = np.argsort(-counts, kind="stable")[:N_FEATURES]
     known = np.union1d([0], commonest[counts[commonest] >= MIN_COUNT]).astype(np.int32)
+    if start:
+        known = start["known"]
+        counts[known] += 10 * RARE  # It has seen them before.
     lexical = torch.from_numpy(splitter.known_features(features["lexical"], known)).long()
     signatures, gaps = (
         torch.from_numpy(features["signature"]).long(),
@@ -65,8 +70,13 @@ def train_splitter(corpora: list[list[Sentence]], featuriser: Featuriser, seed: 
         "output": (HIDDEN,),
     }
     weights = {name: (0.05 * torch.randn(shape)).requires_grad_() for name, shape in shapes.items()}
+    n_steps, rate = max(MIN_STEPS, EPOCHS * len(targets) // BATCH), RATE
+    if start:
+        weights = {
+            name: torch.tensor(start[name], dtype=torch.float32, requires_grad=True) for name in shapes
+        }
+        n_steps, rate = 1 + EPOCHS * len(targets) // BATCH, RATE / 4
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=0.1, fused=True)
-    n_steps = max(MIN_STEPS, EPOCHS * len(targets) // BATCH)
 
     def embed(indices: torch.Tensor, width: int) -> torch.Tensor:
         rows = lexical[indices] * (torch.rand(*indices.shape, 1) < shown[lexical[indices]])
@@ -86,7 +96,7 @@ def train_splitter(corpora: list[list[Sentence]], featuriser: Featuriser, seed: 
         logits = (hidden + embed(sample, splitter.N_STYLES).mean(1) @ weights["style"]).relu() @ weights[
             "output"
         ]
-        optimiser.param_groups[0]["lr"] = 4e-3 * (1 - step / n_steps)
+        optimiser.param_groups[0]["lr"] = rate * (1 - step / n_steps)
         functional.binary_cross_entropy_with_logits(logits, targets[rows]).backward()
         optimiser.step()
         optimiser.zero_grad()

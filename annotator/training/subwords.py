@@ -3,16 +3,18 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer
-from transformers.utils import logging
+from transformers.utils import cached_file
 
 from annotator.errors import UserError
-from annotator.model.card import PretrainedShape
-from annotator.model.network.pretrained import encoder_class
+from annotator.model.card import Adapters, BaseEncoder, PretrainedShape
+from annotator.model.folder import checksum
+from annotator.model.network.pretrained import encoder_class, keep_subwords
 from annotator.training.job import PretrainedEncoder
 
 
@@ -22,6 +24,8 @@ class Pretrained:
     model: Any
     """Its input embeddings follow `tokenizer`."""
     shape: PretrainedShape
+    rows: list[int]
+    """Each subword's row in the original embeddings, if the vocabulary was cut."""
 
     def weights(self) -> dict[str, torch.Tensor]:
         return {
@@ -38,13 +42,13 @@ class Pretrained:
 
 
 def load_pretrained(encoder: PretrainedEncoder, forms: Counter[str]) -> Pretrained:
-    name, n_subwords, window = encoder.name, encoder.n_subwords, encoder.window
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    name, revision, n_subwords, window = encoder.name, encoder.revision, encoder.n_subwords, encoder.window
     try:
-        wrapper = AutoTokenizer.from_pretrained(name)
-        config = AutoConfig.from_pretrained(name, **encoder.config)
-        model = encoder_class(config).from_pretrained(name, config=config, dtype=torch.float32)
+        wrapper = AutoTokenizer.from_pretrained(name, revision=revision)
+        config = AutoConfig.from_pretrained(name, revision=revision, **encoder.config)
+        model = encoder_class(config).from_pretrained(
+            name, revision=revision, config=config, dtype=torch.float32
+        )
     except (OSError, ValueError) as error:
         raise UserError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
     if not hasattr(wrapper, "backend_tokenizer"):
@@ -60,11 +64,12 @@ def load_pretrained(encoder: PretrainedEncoder, forms: Counter[str]) -> Pretrain
         wrapper.pad_token_id or 0,
     )
 
+    kept: list[int] = []
     if n_subwords and n_subwords < tokenizer.get_vocab_size():
         tokenizer, kept = _cut(tokenizer, forms, n_subwords, name)
-        embedding = model.get_input_embeddings()
-        embedding.weight = torch.nn.Parameter(embedding.weight.data[kept])
-        model.config.vocab_size = len(kept)
+        keep_subwords(model, kept)
+        if not encoder.adapters:  # With adapters, the original embeddings are loaded and then cut.
+            model.config.vocab_size = len(kept)
         before, after, padding = (
             list(map(kept.index, before)),
             list(map(kept.index, after)),
@@ -81,7 +86,22 @@ def load_pretrained(encoder: PretrainedEncoder, forms: Counter[str]) -> Pretrain
     shape = PretrainedShape(
         config=settings, window=window or min(limit, 512), before=before, after=after, padding=padding
     )
-    return Pretrained(tokenizer, model, shape)
+    if encoder.adapters:
+        shape.adapters = Adapters(base=_base_encoder(encoder), **encoder.adapters.model_dump())
+    return Pretrained(tokenizer, model, shape, kept)
+
+
+def _base_encoder(encoder: PretrainedEncoder) -> BaseEncoder:
+    """Names the weights just loaded. The hub's cache keeps them in a folder named by commit."""
+    folder = Path(cached_file(encoder.name, "config.json", revision=encoder.revision)).parent
+    files = sorted(folder.glob("model*.safetensors*")) or sorted(folder.glob("pytorch_model*.bin*"))
+    is_local = Path(encoder.name).is_dir()
+    return BaseEncoder(
+        name=str(folder.resolve()) if is_local else encoder.name,
+        revision=None if is_local else folder.name,
+        files={file.name: checksum(file) for file in files},
+        n_bytes=sum(file.stat().st_size for file in files),
+    )
 
 
 def _cut(tokenizer: Tokenizer, forms: Counter[str], size: int, name: str) -> tuple[Tokenizer, list[int]]:

@@ -17,6 +17,7 @@ from annotator.pipeline.annotator import Annotator
 from annotator.text.document import Document
 from annotator.training import texts
 from annotator.training.corpora import FIELDS, Dataset
+from annotator.training.guidance import forget_spines, guide
 from annotator.training.job import Corpus
 from annotator.treebanks.sentence import Sentence, Token
 
@@ -46,21 +47,29 @@ class Teacher:
             draws = np.random.default_rng(0).random(len(passages))
             passages = [passage for passage, draw in zip(passages, draws, strict=True) if draw < share]
         layers = self.layers & set(corpus.teacher_layers or LAYERS)
-        return Dataset(corpus, [sentence for _, sentence in self._sentences(passages, layers)], layers)
+        sentences = [sentence for _, sentence in self._sentences(passages, layers)]
+        return Dataset(corpus, sentences, layers, taught={self.folder.card.name: set(layers)})
 
-    def complete(self, dataset: Dataset) -> set[Layer]:
-        """Adds the layers that a gold corpus lacks, over its own segments, and returns them."""
-        missing = (self.layers & set(dataset.corpus.teacher_layers or LAYERS)) - dataset.layers
+    def complete(self, dataset: Dataset, layers: Iterable[Layer]) -> None:
+        """Adds those of the layers that a gold corpus lacks, over its own segments."""
+        if not (missing := (self.layers & set(layers)) - dataset.layers):
+            return
         layouts = (sentence.layout() for sentence in dataset.sentences)
         documents = [Document(str(index), text, [spans]) for index, (text, spans) in enumerate(layouts)]
-        for doc_id, labelled in self._sentences(documents, missing):
+        is_guided = "dependencies" in missing and "ud" in self.layers & dataset.layers
+        has_heads = "spines" in missing and "dependencies" in dataset.layers
+        for doc_id, labelled in self._sentences(documents, self.layers):
             gold = dataset.sentences[int(doc_id)]
             if len(labelled.tokens) == len(gold.tokens):  # The pipeline splits an overlong sentence.
+                if is_guided and None not in gold.column("ud_head"):
+                    guide(labelled.tokens, gold.column("ud_head"))
+                if has_heads:
+                    forget_spines(labelled.tokens, gold.column("head"))
                 for token, other in zip(gold.tokens, labelled.tokens, strict=True):
                     for field in _fields(missing):
                         setattr(token, field, getattr(other, field))
         dataset.layers |= missing
-        return missing
+        dataset.taught.setdefault(self.folder.card.name, set()).update(missing)
 
     def _sentences(self, documents: list[Document], layers: set[Layer]) -> Iterator[tuple[str, Sentence]]:
         names = _fields(layers)

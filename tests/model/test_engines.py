@@ -25,14 +25,13 @@ DEVICES = [
 ]
 
 
-@pytest.mark.parametrize("name", ["pl-fast", "pl-base"])
 @pytest.mark.parametrize(("device", "bfloat16"), DEVICES)
-def test_torch_agrees_with_onnx_runtime(name, device, bfloat16, monkeypatch):
+def test_torch_agrees_with_onnx_runtime(fast, device, bfloat16, monkeypatch):
     monkeypatch.setattr("annotator.pipeline.annotator.BLOCK_CHARACTERS", 300)
     texts = TEXT.split("\n\n")
-    folder = ModelFolder.find(name)
+    folder = fast.folder
     engine = NetworkEngine(load_network(folder), folder.card.encoder, torch.device(device), bfloat16=bfloat16)
-    expected, table = annotator.load(name).annotate(texts), Annotator(folder, engine).annotate(texts)
+    expected, table = fast.annotate(texts), Annotator(folder, engine).annotate(texts)
     for column in COLUMNS:
         assert agreement(expected, table, column) > 0.96, column
 

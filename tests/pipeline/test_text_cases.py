@@ -14,9 +14,9 @@ from annotator.text import parts
 from annotator.text.characters import VISIBLE
 
 
-@pytest.fixture(scope="module", params=["pl-fast", "pl-base"])
-def model(request):
-    return annotator.load(request.param)
+@pytest.fixture(scope="module")
+def model():
+    return annotator.load()
 
 
 def rows(model, text):

@@ -110,9 +110,6 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, corpus, monkeypatch, las
         run_job(tmp_path / "broken", [corpus], **settings)
     with pytest.raises(UserError, match="differs in seed: add --restart"):
         run_job(tmp_path / "broken", [corpus], seed=1, **settings)
-    record = tmp_path / "broken" / "model.training" / "job.json"
-    assert ', "nameless_share": 1.0' in record.read_text()
-    record.write_text(record.read_text().replace(', "nameless_share": 1.0', ""))
     run_job(tmp_path / "broken", [corpus], **settings)
 
     assert steps[6:10] == [6, 7, 7, 8]

@@ -35,7 +35,7 @@ class Network(nn.Module):
         else:
             from annotator.model.network import pretrained  # transformers is slow to import
 
-            self.encoder = pretrained.PretrainedEncoder(card.encoder, n_flags)
+            self.encoder = pretrained.PretrainedEncoder(card.encoder, vocabulary, n_flags)
         self.dropout = Dropout(dropout)
         self.n_tags = len(vocabulary.labels.get("tag", []))
         self.heads = nn.ModuleDict(_heads(vocabulary, self.encoder.width, card.head_width, dropout))

@@ -1,16 +1,29 @@
-"""Any Hugging Face encoder, read at each piece's first subword."""
+"""Any Hugging Face encoder, whole or as adapters on frozen weights."""
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, PreTrainedModel
+from transformers.utils import logging
 
+from annotator.model import base_encoder
 from annotator.model.card import PretrainedShape
+from annotator.model.vocabulary import Vocabulary
+
+logging.set_verbosity_error()
+logging.disable_progress_bar()
 
 
 def encoder_class(config: object) -> type[AutoModel]:
     """The class that leaves out the decoder of a model such as T5."""
     return AutoModelForTextEncoding if type(config) in AutoModelForTextEncoding._model_mapping else AutoModel
+
+
+def keep_subwords(transformer: Any, rows: list[int]) -> None:
+    embedding = transformer.get_input_embeddings()
+    embedding.weight = nn.Parameter(embedding.weight.data[rows])
 
 
 class _SharedDropout(nn.Dropout):
@@ -23,20 +36,40 @@ class _SharedDropout(nn.Dropout):
 
 
 class PretrainedEncoder(nn.Module):
-    """The dictionary's flags are added to the subwords' embeddings, and again to the final states."""
+    """The dictionary's flags are added to the subwords' embeddings, and again to the final states.
 
-    def __init__(self, shape: PretrainedShape, n_flags: int) -> None:
+    Where only the top layers have adapters, the flags enter there, so that no gradient is needed below.
+    """
+
+    def __init__(self, shape: PretrainedShape, vocabulary: Vocabulary, n_flags: int) -> None:
         super().__init__()
         config = AutoConfig.for_model(**shape.config)
-        self.transformer = encoder_class(config).from_config(config, dtype=torch.float32)
+        if shape.adapters:
+            place = base_encoder.fetch(shape.adapters.base)
+            is_safetensors = any("safetensors" in name for name in shape.adapters.base.files)
+            self.transformer = encoder_class(config).from_pretrained(
+                place, config=config, dtype=torch.float32, use_safetensors=is_safetensors
+            )
+            if vocabulary.subword_rows:
+                keep_subwords(self.transformer, vocabulary.subword_rows)
+        else:
+            self.transformer = encoder_class(config).from_config(config, dtype=torch.float32)
         if hasattr(self.transformer, "pooler"):
             self.transformer.pooler = None
         for name, module in list(self.transformer.named_modules()):
             if type(module) is nn.Dropout:
                 self.transformer.set_submodule(name, _SharedDropout(module.p))
         self.width: int = config.hidden_size
+        self._adapted_layers: list[nn.Module] = []
+        if shape.adapters:
+            from annotator.model.network.adapters import add_adapters, top_layers  # peft is slow to import
+
+            add_adapters(self.transformer, shape.adapters.rank, shape.adapters.n_layers)
+            if shape.adapters.n_layers:
+                self._adapted_layers = top_layers(self.transformer, shape.adapters.n_layers)
+        embedding_width = self.transformer.get_input_embeddings().embedding_dim
         self.dictionary_input = nn.Linear(
-            n_flags, self.transformer.get_input_embeddings().embedding_dim, bias=False
+            n_flags, self.width if self._adapted_layers else embedding_width, bias=False
         )
         self.dictionary_output = nn.Linear(n_flags, self.width, bias=False)
         self.norm = nn.LayerNorm(self.width)
@@ -52,10 +85,21 @@ class PretrainedEncoder(nn.Module):
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
         """States [sentence, position, width]."""
         flags = inputs["flags"].float()
-        # Scaled down, as pretrained embeddings are small. The added last row is for special subwords.
-        hints = functional.pad(0.02 * self.dictionary_input(flags).flatten(0, 1), (0, 0, 0, 1))
-        embedded = (
-            self.transformer.get_input_embeddings()(inputs["subwords"]) + hints[inputs["subword_piece"]]
-        )
-        states = self.transformer(inputs_embeds=embedded, attention_mask=inputs["subword_mask"].long())[0]
-        return self.norm(states.flatten(0, 1)[inputs["piece_subword"]]) + self.dictionary_output(flags)
+        # The added last row is for special subwords.
+        hints = functional.pad(self.dictionary_input(flags).flatten(0, 1), (0, 0, 0, 1))
+        states = self._transform(inputs, hints[inputs["subword_piece"]]).flatten(0, 1)
+        read = states[inputs["piece_subword"]]
+        if "piece_last_subword" in inputs:  # It holds the ending, which frozen layers would not pass on.
+            read = read + states[inputs["piece_last_subword"]]
+        return self.norm(read) + self.dictionary_output(flags)
+
+    def _transform(self, inputs: dict[str, Tensor], hints: Tensor) -> Tensor:
+        """The hints are scaled down to suit what they are added to: pretrained embeddings are small."""
+        embedded = self.transformer.get_input_embeddings()(inputs["subwords"])
+        mask = inputs["subword_mask"].long()
+        if not self._adapted_layers:
+            return self.transformer(inputs_embeds=embedded + 0.02 * hints, attention_mask=mask)[0]
+        with self._adapted_layers[0].register_forward_pre_hook(
+            lambda _, arguments: (arguments[0] + 0.2 * hints, *arguments[1:])
+        ):
+            return self.transformer(inputs_embeds=embedded, attention_mask=mask)[0]

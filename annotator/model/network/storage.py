@@ -1,8 +1,9 @@
 """Reads a model folder's weights into torch."""
 
 from safetensors.torch import load_file
-from torch import Tensor
+from torch import Tensor, nn
 
+from annotator.errors import UserError
 from annotator.model.folder import WEIGHTS, ModelFolder
 from annotator.model.network.network import Network
 
@@ -12,7 +13,8 @@ def load_weights(folder: ModelFolder) -> dict[str, Tensor]:
 
     A quantised linear layer `L` is stored as `L.input_scale` (one number, or [input]), `L.matrix`
     [input, output] and `L.scale` [output]. If it keeps a few inputs out of that matrix, `L.outliers` lists
-    them and `L.outlier_matrix` has their rows. A quantised embedding is `L.table` and `L.scale` [row, 1].
+    them and `L.outlier_matrix` has their rows. A quantised embedding, and any matrix of a model with
+    adapters, is `L.table` and `L.scale` [row, 1].
     """
     stored = load_file(folder.path / WEIGHTS)
     state = {}
@@ -29,12 +31,25 @@ def load_weights(folder: ModelFolder) -> dict[str, Tensor]:
     return state
 
 
+def learnt_state(model: nn.Module) -> dict[str, Tensor]:
+    """The state less any frozen weights."""
+    frozen = {name for name, item in model.named_parameters(remove_duplicate=False) if not item.requires_grad}
+    return {name: item for name, item in model.state_dict().items() if name not in frozen}
+
+
+def load_learnt_state(model: nn.Module, state: dict[str, Tensor]) -> None:
+    if odd := state.keys() ^ learnt_state(model).keys():
+        raise UserError(f"the stored weights do not fit the network, as in {min(odd)}")
+    model.load_state_dict(state, strict=False)
+
+
 def load_network(folder: ModelFolder) -> Network:
     network = Network(folder.card, folder.vocabulary)
     state = load_weights(folder)
     # A weight that two layers share is stored once, under its first name.
     first_names = {parameter: name for name, parameter in network.named_parameters()}
     for name, parameter in network.named_parameters(remove_duplicate=False):
-        state.setdefault(name, state[first_names[parameter]])
-    network.load_state_dict(state)
+        if parameter.requires_grad:
+            state.setdefault(name, state[first_names[parameter]])
+    load_learnt_state(network, state)
     return network
