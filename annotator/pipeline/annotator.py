@@ -3,13 +3,18 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from functools import lru_cache
+from itertools import zip_longest
+from pathlib import Path
+from threading import Lock
 from time import perf_counter
+from typing import Any
 
 import pyarrow as pa
 
 from annotator.columns import TOKENS
-from annotator.model.engine import Engine
+from annotator.errors import UserError
+from annotator.model.engine import Engine, LocalEngine, local_engine
 from annotator.model.features import Arrays
 from annotator.model.folder import ModelFolder
 from annotator.pipeline.decode import Decoder, Numbering
@@ -21,7 +26,7 @@ BLOCK_CHARACTERS = 200_000
 
 
 class Annotator:
-    """A loaded model. Use it from one thread at a time.
+    """A loaded model. Threads may share it, and it is pickled as its folder's path.
 
     `correct=False` turns the dictionary's correction of lemmas and tags off, to measure what it gains.
     """
@@ -30,16 +35,16 @@ class Annotator:
         self.folder = folder
         self.seconds: dict[str, float] = defaultdict(float)
         """Wall time so far in `prepare`, `encode` and `decode`. With a remote engine, `encode` is waiting."""
-        self._engine = engine
+        self._engine, self._correct = engine, correct
+        self._lock = Lock()  # For the caches that the first and the last stage share.
         self._preparer = Preparer(folder)
         self._decoder = Decoder(folder.vocabulary, correct=correct)
 
-    def annotate(self, texts: str | Iterable[str], ids: Iterable[str] | None = None) -> pa.Table:
+    def annotate(self, texts: str | Iterable[str], ids: str | Iterable[str] | None = None) -> pa.Table:
         """The token table of one text or many. Without `ids`, documents are numbered from "1"."""
-        if isinstance(texts, str):
-            texts = [texts]
-        pairs = zip(count(1) if ids is None else ids, texts, strict=ids is not None)
-        documents = (_document(doc_id, text) for doc_id, text in pairs)
+        documents = _documents(
+            [texts] if isinstance(texts, str) else texts, [ids] if isinstance(ids, str) else ids
+        )
         return pa.Table.from_batches(self.stream(documents), TOKENS)
 
     def stream(self, documents: Iterable[Document]) -> Iterator[pa.RecordBatch]:
@@ -48,7 +53,7 @@ class Annotator:
 
         def inputs() -> Iterator[Arrays]:
             for parts in blocks(documents, BLOCK_CHARACTERS):
-                with self._timing("prepare"):
+                with self._lock, self._timing("prepare"):
                     waiting.append(self._preparer.prepare(parts))
                 yield waiting[-1].inputs
 
@@ -59,9 +64,20 @@ class Annotator:
                 outputs = next(answers, None)
             if outputs is None:
                 return
-            with self._timing("decode"):
+            with self._lock, self._timing("decode"):
                 rows = self._decoder.decode(waiting.popleft(), outputs, numbering)
             yield rows
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not isinstance(engine := self._engine, LocalEngine):
+            raise TypeError("only a model that runs in this process can be pickled")
+        return _reload, (
+            self.folder.path,
+            self.folder.hash,
+            str(engine.device),
+            engine.threads,
+            self._correct,
+        )
 
     @contextmanager
     def _timing(self, stage: str) -> Iterator[None]:
@@ -71,7 +87,22 @@ class Annotator:
         self.seconds[stage] += perf_counter() - start - (sum(self.seconds.values()) - counted)
 
 
-def _document(doc_id: object, text: object) -> Document:
-    if not isinstance(text, str):
-        raise TypeError(f"document {doc_id} is of type {type(text).__name__}, not str")
-    return Document(str(doc_id), text)
+@lru_cache(maxsize=1)  # A pool of processes unpickles the model for every task.
+def _reload(path: Path, model_hash: str, device: str, threads: int, correct: bool) -> Annotator:
+    folder = ModelFolder.find(path)
+    if folder.hash != model_hash:
+        raise UserError(f"the model in {path} has changed since it was pickled")
+    return Annotator(folder, local_engine(folder, device, threads), correct=correct)
+
+
+def _documents(texts: Iterable[object], ids: Iterable[object] | None) -> Iterator[Document]:
+    missing = object()
+    pairs = enumerate(texts, 1) if ids is None else zip_longest(ids, texts, fillvalue=missing)
+    for doc_id, text in pairs:
+        if doc_id is missing or text is missing:
+            raise ValueError(
+                f"give one id for each text: there are {'fewer' if doc_id is missing else 'more'} ids"
+            )
+        if not isinstance(text, str):
+            raise TypeError(f"document {doc_id} is of type {type(text).__name__}, not str")
+        yield Document(str(doc_id), text)

@@ -9,9 +9,11 @@ from annotator.columns import TOKENS
 from annotator.model.batching import is_matrix
 from annotator.model.features import Arrays
 from annotator.model.vocabulary import ROOT_RELATION, Vocabulary
+from annotator.pipeline.compounds import HYPHEN, Word, words_of
 from annotator.pipeline.morphology import Morphology
 from annotator.pipeline.prepare import Block
 from annotator.text.characters import Gap
+from annotator.text.lexicon import CONTINUES
 from annotator.trees.dependencies import best_trees
 from annotator.trees.entities import EntityDecoder
 from annotator.trees.spines import SpineAssembler
@@ -48,7 +50,10 @@ class Decoder:
         choices = {name: array[firsts] for name, array in outputs.items() if not is_matrix(name)}
 
         columns = _places(block, firsts, offsets, numbering)
-        columns |= self._morphology.columns(block.lexicon, _segment_entries(block, firsts), choices)
+        entries = _segment_entries(block, firsts)
+        columns |= self._morphology.columns(block.lexicon, entries, choices)
+        if compounds := _compounds(block, firsts, entries):
+            self._label_compounds(compounds, block, outputs, choices, columns)
         if "tag" in choices:
             columns["tag_confidence"] = _confidence(choices["tag_confidence"])
         if "upos" in choices:
@@ -72,6 +77,33 @@ class Decoder:
             ],
             schema=TOKENS,
         )
+
+    def _label_compounds(
+        self,
+        compounds: dict[int, list[Word]],
+        block: Block,
+        outputs: Arrays,
+        choices: Arrays,
+        columns: Columns,
+    ) -> None:
+        """Replaces their morphology in `columns`, and in `choices` for the columns yet to be made."""
+        pieces, entries = np.array([word for words in compounds.values() for word in words]).T
+        own = {name: outputs[name][pieces] for name in choices}
+        rows = iter(pa.table(self._morphology.columns(block.lexicon, entries, own)).to_pylist())
+        values = {
+            name: pa.array(columns[name]).to_pylist() for name in ("lemma", "tag", "feats") if name in columns
+        }
+        for segment, words in compounds.items():
+            labelled = [next(rows) for _ in words]
+            # A form such as `biało` is not inflected, and leaves the lead to the next word.
+            main = next((index for index, row in enumerate(labelled) if row["tag"] != "adja"), 0)
+            lemmas = [row["token" if index < main else "lemma"] for index, row in enumerate(labelled)]
+            whole = labelled[main] | {"lemma": lemmas[-1] and HYPHEN.join(lemmas)}
+            for name, column in values.items():
+                column[segment] = whole[name]
+            for name in choices.keys() & {"upos", "tag_confidence"}:
+                choices[name][segment] = outputs[name][words[main].piece]
+        columns |= {name: pa.array(column, pa.string()) for name, column in values.items()}
 
     def _hybrid_trees(
         self, heads: np.ndarray, confidence: np.ndarray, offsets: np.ndarray, choices: Arrays
@@ -117,6 +149,18 @@ def _places(block: Block, firsts: np.ndarray, offsets: np.ndarray, numbering: Nu
         "start": pieces.start[firsts],
         "end": pieces.end[lasts],
         "space_after": pieces.space_after[lasts],
+    }
+
+
+def _compounds(block: Block, firsts: np.ndarray, entries: np.ndarray) -> dict[int, list[Word]]:
+    """The words of each given token that has several pieces, and that the dictionary lacks as a whole."""
+    pieces, lexicon = block.pieces, block.lexicon
+    ends = np.append(firsts[1:], len(pieces))
+    return {
+        segment: words
+        for segment in np.flatnonzero(pieces.given_segment[ends - 1] == CONTINUES).tolist()
+        if not lexicon.entries[entries[segment]].analyses
+        if (words := words_of(range(firsts[segment], ends[segment]), pieces, lexicon))
     }
 
 

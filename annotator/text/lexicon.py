@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.arrays import Growing, offsets_of, ranges
 from annotator.text.characters import GAP, Gap, gap_kind
-from annotator.text.dictionary import Analyser, analyses_of
+from annotator.text.dictionary import MAX_CHUNK, Analyser, analyses_of
 from annotator.text.parts import Part
 from annotator.text.pieces import Entry, cut_chunks
 
@@ -32,7 +32,7 @@ class Pieces:
     """The `Gap` before the piece. A document starts with a paragraph."""
     space_after: np.ndarray
     given_segment: np.ndarray
-    """BEGINS or CONTINUES where the document gives its segments, otherwise FREE."""
+    """BEGINS or CONTINUES where the document gives its segments or one must begin, otherwise FREE."""
     given_sentence: np.ndarray
 
     def __len__(self) -> int:
@@ -90,6 +90,7 @@ class Lexicon:
             if item.start == 0:
                 gap[first] = Gap.PARAGRAPH
             space_after[last - 1] = bool(GAP.search(item.document.text, pieces.end[last - 1], item.end + 1))
+        _bound_segments(pieces)
         return pieces
 
     def segment_entry(self, form: str) -> int:
@@ -137,6 +138,14 @@ class Lexicon:
         if entry_id == len(self.entries):
             self.entries.append(entry)
         return entry_id
+
+
+def _bound_segments(pieces: Pieces) -> None:
+    """In a long run with no space, a segment must begin in each stretch of `MAX_CHUNK` characters."""
+    begins_run = (pieces.gap != Gap.NONE) | pieces.starts_part
+    firsts = np.maximum.accumulate(np.where(begins_run, np.arange(len(pieces)), 0))
+    stretch = (pieces.start - pieces.start[firsts]) // MAX_CHUNK
+    pieces.given_segment[(np.diff(stretch, prepend=0) > 0) & (pieces.given_segment == FREE)] = BEGINS
 
 
 def _given_spans(parts: list[Part], shifts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

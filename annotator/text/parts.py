@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from heapq import merge
+from itertools import chain
 
 from annotator.text.characters import GAP, VISIBLE, Gap, gap_kind
 from annotator.text.document import Document, Span
@@ -67,7 +68,23 @@ def _best_cut(text: str, low: int, high: int) -> int:
     return sentence_end.end() if sentence_end else last_gap
 
 
+def _check_spans(document: Document) -> None:
+    sentences = [segments for segments in document.sentences or [] if segments]
+    wholes = ((segments[0][0], segments[-1][1]) for segments in sentences)
+    for spans in (chain.from_iterable(sentences), merge(wholes, map(tuple, document.unsegmented))):
+        last_end = 0
+        for start, end in spans:
+            if not last_end <= start <= end <= len(document.text):
+                raise ValueError(
+                    f"document {document.id}: the span ({start}, {end}) overlaps the one before it, is "
+                    f"out of order, or lies outside the text's {len(document.text)} characters"
+                )
+            last_end = end
+
+
 def _parts(document: Document) -> Iterator[Part]:
+    if document.sentences or document.unsegmented:
+        _check_spans(document)
     text, start, end = document.text, 0, 0
     given = [(segments[0][0], segments[-1][1], segments) for segments in document.sentences or [] if segments]
     sentences: list[list[Span]] = []

@@ -1,0 +1,48 @@
+"""Given tokens that hold several words, such as `zrobiłem` or `biało-czerwonego`.
+
+The network labels each piece as if the text had been cut the usual way. So such a token's lemma is made from
+those of its words, and its tag is that of the main one.
+"""
+
+from typing import NamedTuple
+
+from annotator.text.lexicon import Lexicon, Pieces
+from annotator.text.pieces import Entry
+
+HYPHEN = "-"
+
+
+class Word(NamedTuple):
+    piece: int
+    """Its first piece in the block."""
+    entry: int
+
+
+def words_of(span: range, pieces: Pieces, lexicon: Lexicon) -> list[Word]:
+    """The words that hyphens join, less any clitics at the end. None if the token is not made that way."""
+    entries = {piece: lexicon.entries[pieces.entry[piece]] for piece in span}
+
+    def word(members: range) -> Word:
+        return Word(members.start, lexicon.segment_entry("".join(entries[piece].form for piece in members)))
+
+    def is_known(item: Word) -> bool:
+        return bool(lexicon.entries[item.entry].analyses)
+
+    while len(span) > 1 and _is_clitic(entries[span[-1]]):
+        span = span[:-1]
+        if is_known(word(span)):
+            return [word(span)]
+    hyphens = [piece for piece in span if entries[piece].form == HYPHEN]
+    starts = [span.start, *(piece + 1 for piece in hyphens)]
+    words = [word(range(start, end)) for start, end in zip(starts, [*hyphens, span.stop], strict=True)]
+    # Not an acronym or a name with its ending, as in ZUS-ach: that is one segment in the usual cut too.
+    forms = [lexicon.entries[item.entry].form for item in words]
+    is_compound = all(map(is_known, words)) and min(map(len, forms)) > 2 and not forms[0].isupper()
+    return words if hyphens and is_compound else []
+
+
+def _is_clitic(entry: Entry) -> bool:
+    """An abbreviation's full stop counts as one."""
+    return entry.form.lower() in ("by", "ń", "że", "ż", ".") or any(
+        item.reading.tags[0].startswith("aglt") for item in entry.analyses
+    )
