@@ -18,9 +18,10 @@ import ray
 from annotator.corpus.records import ModelIdentity, ShardRecord
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
+from annotator.model.base_encoder import FOLDER_VARIABLE, TORCH_ADVICE, require_base_encoder
 from annotator.model.engine import Arrays
 from annotator.model.folder import FILES, ModelFolder
-from annotator.runtime.machine import TORCH_ADVICE
+from annotator.runtime.heartbeat import LONG_STEP_SECONDS, Steps
 from annotator.runtime.ray_session import USER_HOME
 from annotator.runtime.worker import (
     EncoderLost,
@@ -34,6 +35,8 @@ from annotator.runtime.worker import (
 
 # One batch being encoded, one queued behind it, and the worker decoding or preparing a third.
 BATCHES_IN_FLIGHT = 2
+HEARTBEAT = "heartbeat"
+"""The actors' concurrency group that answers while they work."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,24 @@ class ModelParcel:
     model: ModelIdentity
     release: str
     files: Any  # A Ray reference to their contents, by name.
+    encoder_folder: str | None  # The driver's stand-in for the hub. A node's own setting wins.
 
     @classmethod
     def of(cls, folder: ModelFolder) -> "ModelParcel":
         files = {name: (folder.path / name).read_bytes() for name in FILES if (folder.path / name).exists()}
-        return cls(folder.path, identity(folder), version("annotator"), ray.put(files))
+        return cls(
+            folder.path,
+            identity(folder),
+            version("annotator"),
+            ray.put(files),
+            os.environ.get(FOLDER_VARIABLE),
+        )
 
     def unpack(self) -> ModelFolder:
         if version("annotator") != self.release:
             raise UserError(f"it has annotator {version('annotator')}, and the driver has {self.release}")
+        if self.encoder_folder:
+            os.environ.setdefault(FOLDER_VARIABLE, self.encoder_folder)
         cache = Path(tempfile.gettempdir()) / f"annotator-model-{os.getuid()}-{self.model.hash[:16]}"
         for path in (self.path, cache):
             with suppress(UserError, OSError):
@@ -83,10 +95,22 @@ def _node() -> str:
     return str(ray.get_runtime_context().get_node_id())
 
 
-class Encoder:
+class _Actor:
+    def __init__(self) -> None:
+        if USER_HOME in os.environ:
+            os.environ["HOME"] = os.environ[USER_HOME]  # Only Ray's own processes need the private one.
+        self._steps = Steps()
+
+    @ray.method(concurrency_group=HEARTBEAT)
+    def beat(self) -> bool:
+        return self._steps.is_on_time()
+
+
+class Encoder(_Actor):
     """The network on one GPU."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._lock = threading.Lock()
         self._counted_until = 0.0
 
@@ -99,7 +123,9 @@ class Encoder:
             device = (
                 "cuda:0" if torch.cuda.is_available() else "cpu"
             )  # Ray shows it one GPU, or a logical one.
-            self._engine = TorchEngine(parcel.unpack(), device)
+            folder = parcel.unpack()
+            require_base_encoder(folder.card)
+            self._engine = TorchEngine(folder, device)
         except ModuleNotFoundError as error:
             return Started(_node(), f"its GPU needs {error.name}: {TORCH_ADVICE}, or give --gpus 0")
         except Exception as error:
@@ -109,7 +135,8 @@ class Encoder:
     def run(self, batch: Arrays) -> tuple[Arrays, float]:
         """The outputs, and the busy seconds that no overlapping call has reported."""
         start = time.perf_counter()
-        outputs = self._engine.run(batch)
+        with self._steps.step(LONG_STEP_SECONDS):
+            outputs = self._engine.run(batch)
         with self._lock:
             start, self._counted_until = max(start, self._counted_until), time.perf_counter()
             return outputs, self._counted_until - start
@@ -142,12 +169,10 @@ class RemoteEngine:
         return dict(arrays)
 
 
-class Worker:
+class Worker(_Actor):
     """A shard worker on one core."""
 
-    def start(self, parcel: ModelParcel, writer: Writer) -> Started:
-        if USER_HOME in os.environ:
-            os.environ["HOME"] = os.environ[USER_HOME]  # Only Ray's own processes need the private one.
+    def start(self, parcel: ModelParcel, writer: Writer, runs_network: bool) -> Started:
         dedicate_process()
         try:
             if not writer.is_open():
@@ -155,7 +180,9 @@ class Worker:
             folder = parcel.unpack()
             if folder.dictionary_id != parcel.model.dictionary:
                 raise UserError(f"it has dictionary {folder.dictionary_id}, not {parcel.model.dictionary}")
-            self._worker, self._writer = ShardWorker(folder), writer
+            if runs_network:
+                require_base_encoder(folder.card)
+            self._worker, self._writer = ShardWorker(folder, steps=self._steps), writer
         except Exception as error:
             return Started(_node(), describe(error))
         return Started(_node())

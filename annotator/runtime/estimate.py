@@ -9,10 +9,18 @@ from annotator.corpus.feed import ShardInput
 from annotator.corpus.pieces import Cutter
 from annotator.corpus.plan import Plan
 from annotator.inputs import Record, Reject
+from annotator.model.base_encoder import require_base_encoder
+from annotator.model.card import Card
 from annotator.model.folder import ModelFolder
 from annotator.runtime import ray_session
 from annotator.runtime.job import find_sources, watched_reader
-from annotator.runtime.machine import choose_gpus, count_cores, count_gpus
+from annotator.runtime.machine import (
+    choose_gpus,
+    count_cluster_workers,
+    count_cores,
+    count_gpus,
+    count_workers,
+)
 from annotator.runtime.progress import Display
 from annotator.runtime.settings import AnnotationJob
 from annotator.runtime.wording import counted, duration, size
@@ -22,6 +30,7 @@ from annotator.text.document import Document
 # Stretches of consecutive text, as neighbours share words and that decides the cache's hits and the disk.
 _STRETCHES = 10
 _STRETCH_CHARS = 40_000
+_SHORT_STRETCH_CHARS = 4_000  # For a large encoder on a CPU.
 
 
 @dataclass
@@ -65,11 +74,15 @@ class Estimate:
 def estimate(job: AnnotationJob, display: Display) -> Estimate:
     folder = ModelFolder.find(job.model)
     sources = find_sources(job, Plan())
-    workers, gpus = _machines(job, display)
+    require_base_encoder(folder.card)
+    workers, gpus = _machines(job, folder.card, display)
     is_gpu_measured = bool(gpus and count_gpus() and choose_gpus(None, display.say))
     read = watched_reader(job.reading, sources, display)
     start = time.perf_counter()
-    survey = take_survey((item for source in sources for item in read(source)), job.shard_chars)
+    stretch_chars = _SHORT_STRETCH_CHARS if folder.card.adapters and not is_gpu_measured else _STRETCH_CHARS
+    survey = take_survey(
+        (item for source in sources for item in read(source)), job.shard_chars, stretch_chars
+    )
     reading = time.perf_counter() - start
 
     dedicate_process()
@@ -102,7 +115,9 @@ def estimate(job: AnnotationJob, display: Display) -> Estimate:
     )
 
 
-def take_survey(items: Iterable[Record | Reject], shard_chars: int) -> Survey:
+def take_survey(
+    items: Iterable[Record | Reject], shard_chars: int, stretch_chars: int = _STRETCH_CHARS
+) -> Survey:
     """Cuts all the text into stretches of one length, and keeps a reservoir sample of them."""
     survey, cutter, chance = Survey(), Cutter(0, shard_chars), random.Random(0)
     stretch: list[Record] | None = None
@@ -114,7 +129,7 @@ def take_survey(items: Iterable[Record | Reject], shard_chars: int) -> Survey:
         survey.documents += 1
         start = 0
         while start < len(item.document.text):
-            n_before, used = divmod(survey.characters, _STRETCH_CHARS)
+            n_before, used = divmod(survey.characters, stretch_chars)
             if not used:
                 stretch = []
                 if n_before < _STRETCHES:
@@ -123,7 +138,7 @@ def take_survey(items: Iterable[Record | Reject], shard_chars: int) -> Survey:
                     survey.stretches[slot] = stretch
                 else:
                     stretch = None
-            end = min(len(item.document.text), start + _STRETCH_CHARS - used)
+            end = min(len(item.document.text), start + stretch_chars - used)
             if stretch is not None:
                 stretch.append(_excerpt(item, start, end))
             survey.characters += end - start
@@ -140,14 +155,14 @@ def _excerpt(record: Record, start: int, end: int) -> Record:
     return replace(record, document=excerpt, metadata="{}" if start else record.metadata)
 
 
-def _machines(job: AnnotationJob, display: Display) -> tuple[int, int]:
+def _machines(job: AnnotationJob, card: Card, display: Display) -> tuple[int, int]:
     """How many workers and GPUs the job would have."""
     if not job.address:
         cores, gpus = count_cores(), choose_gpus(job.gpus, display.say)
-        return min(cores, job.workers or max(1, cores - gpus)), gpus
+        return min(cores, job.workers or count_workers(card, gpus)), gpus
     with ray_session.cluster(job.address):
         import ray
 
         resources = ray.cluster_resources()
     gpus = int(resources.get("GPU", 0)) if job.gpus is None else job.gpus
-    return job.workers or max(1, int(resources.get("CPU", 0)) - gpus), gpus
+    return job.workers or count_cluster_workers(resources, card, gpus), gpus

@@ -23,9 +23,10 @@ from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 from annotator.inputs import ReadOptions, Record, Reject, Source, discover, read
 from annotator.inputs.discovery import look_again
+from annotator.model.base_encoder import require_base_encoder
 from annotator.model.folder import ModelFolder
 from annotator.runtime import ray_session
-from annotator.runtime.machine import choose_gpus, count_cores, count_gpus
+from annotator.runtime.machine import choose_gpus, count_gpus, count_workers
 from annotator.runtime.meter import Meter
 from annotator.runtime.pool import Pool, ProcessPool
 from annotator.runtime.progress import Display
@@ -57,6 +58,8 @@ def run_job(job: AnnotationJob, display: Display, *, redo: bool = False, allow_l
         folder = choose_model(storage, plan.model, asked, DEFAULT_MODEL, scratch, redo=redo)
         if job.address:
             stack.enter_context(ray_session.cluster(job.address))
+        else:  # On a cluster each node fetches it, and the driver needs none.
+            require_base_encoder(folder.card)
         run = stack.enter_context(exclusive_run(storage, "run", display.say))
         if job.address:
             from annotator.runtime.ray_pool import require_shared_output
@@ -187,7 +190,7 @@ def _start_pool(
 ) -> Pool:
     n_workers, gpus = job.workers, job.gpus
     if not job.address:
-        n_workers, gpus = min(n_shards, job.workers or max(1, count_cores() - n_gpus)), n_gpus
+        n_workers, gpus = min(n_shards, job.workers or count_workers(folder.card, n_gpus)), n_gpus
         if n_workers == 1 and (not n_gpus or (n_shards == 1 and count_gpus())):
             return ProcessPool(writer, folder, "cuda:0" if n_gpus else "cpu")
         stack.enter_context(ray_session.own_ray(n_workers, n_gpus))

@@ -1,4 +1,4 @@
-"""The cores and GPUs that this process may use."""
+"""The cores, memory and GPUs that this process may use."""
 
 import ctypes
 import os
@@ -10,8 +10,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from annotator.errors import UserError
+from annotator.model.base_encoder import TORCH_ADVICE
+from annotator.model.card import Card
 
-TORCH_ADVICE = "install the torch extra (pip install '.[torch]' in the checkout)"
+_TORCH_BYTES = 10**9
 
 
 def count_cores() -> int:
@@ -21,6 +23,37 @@ def count_cores() -> int:
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         cores = min(cores, max(1, quota // period))
     return cores
+
+
+def free_memory() -> int:
+    """Heeds a container's limit."""
+    import psutil  # It comes with the torch extra, as do the only models that need this.
+
+    free: int = psutil.virtual_memory().available
+    with suppress(OSError, ValueError):
+        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return free
+
+
+def worker_memory(card: Card) -> int:
+    """The bytes to set aside for a worker that runs the network itself. Small models need none set aside."""
+    return card.adapters.base.n_bytes + _TORCH_BYTES if card.adapters else 0
+
+
+def count_workers(card: Card, n_gpus: int) -> int:
+    """How many workers this machine has the cores and the memory for."""
+    n_workers = count_cores() - n_gpus
+    if not n_gpus and (needed := worker_memory(card)):
+        n_workers = min(n_workers, free_memory() // needed)
+    return max(1, n_workers)
+
+
+def count_cluster_workers(resources: dict[str, float], card: Card, n_gpus: int) -> int:
+    """An encoder reserves no core, so that workers can't keep it from starting. One is left for it here."""
+    n_workers = resources.get("CPU", 0) - n_gpus
+    if not n_gpus and (needed := worker_memory(card)):
+        n_workers = min(n_workers, resources.get("memory", 0) // needed)
+    return max(1, int(n_workers))
 
 
 def count_gpus() -> int:

@@ -4,12 +4,15 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from ctypes import c_bool
 from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
 from annotator.corpus.writer import Writer
 from annotator.model.folder import ModelFolder
+from annotator.runtime.heartbeat import BEAT_SECONDS, NO_PROGRESS, START_SECONDS, Listener, Steps
 from annotator.runtime.worker import Blame, Fault, Outcome, Request, ShardWorker, dedicate_process, describe
 
 
@@ -47,6 +50,10 @@ class ProcessPool:
         self._start()
 
     def tend(self, n_wanted: int) -> int:
+        has_beaten, self._beat.value = self._beat.value, False
+        if self._listener.is_silent(has_beaten=has_beaten):
+            self._is_stuck = True
+            self._process.kill()
         return int(not self._busy)
 
     def submit(self, request: Request) -> Future[Any]:
@@ -61,9 +68,10 @@ class ProcessPool:
             self._process.join()
             code = self._process.exitcode or 0
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+            fault = Fault(Blame.WORKER, f"the worker {NO_PROGRESS if self._is_stuck else f'died ({cause})'}")
             self._writer.revoke()
             self._start()
-            return Fault(Blame.WORKER, f"the worker died ({cause})")
+            return fault
         return outcome
 
     def close(self) -> None:
@@ -76,8 +84,9 @@ class ProcessPool:
         self._writer = self._run.for_worker(f"w{self._n_started}")
         context = multiprocessing.get_context("spawn")  # The driver has threads, so it can't fork.
         self._connection, theirs = context.Pipe()
+        self._beat, self._listener, self._is_stuck = context.RawValue(c_bool), Listener(START_SECONDS), False
         self._process = context.Process(
-            target=_serve, args=(theirs, self._writer, self._folder, self._device)
+            target=_serve, args=(theirs, self._beat, self._writer, self._folder, self._device)
         )
         # Inherited, so that a Ctrl-C while the child is still importing prints no traceback.
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -105,12 +114,20 @@ def die_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _serve(connection: Connection, writer: Writer, folder: ModelFolder, device: str) -> None:
+def _keep_beating(beat: c_bool, steps: Steps) -> None:
+    while True:
+        beat.value = steps.is_on_time()
+        time.sleep(BEAT_SECONDS)
+
+
+def _serve(connection: Connection, beat: c_bool, writer: Writer, folder: ModelFolder, device: str) -> None:
     die_with_parent()
     dedicate_process()
+    steps = Steps()
+    threading.Thread(target=_keep_beating, args=(beat, steps), daemon=True).start()
     try:
         try:
-            worker = ShardWorker(folder, device)
+            worker = ShardWorker(folder, device, steps)
         except Exception as error:
             connection.recv()
             connection.send(Fault(Blame.JOB, f"the worker can't start: {describe(error)}"))

@@ -5,11 +5,12 @@ that crashes its worker, and can revoke a worker that is only thought dead.
 """
 
 import itertools
+import math
 import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import ray
@@ -18,7 +19,9 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 from annotator.model.folder import ModelFolder
-from annotator.runtime.actors import Encoder, ModelParcel, Started, Worker, unshared
+from annotator.runtime.actors import HEARTBEAT, Encoder, ModelParcel, Started, Worker, unshared
+from annotator.runtime.heartbeat import NO_PROGRESS, Listener
+from annotator.runtime.machine import count_cluster_workers, worker_memory
 from annotator.runtime.worker import Blame, Fault, Outcome, Request
 
 _SURVEY_SECONDS = 1.0
@@ -32,6 +35,10 @@ class Member:
     writer: Writer | None = None
     node: str = ""
     encoder: "Member | None" = None  # The one that a worker last used.
+    beat: Future[bool] | None = None
+    # Ray may take any time to find it a node.
+    listener: Listener = field(default_factory=lambda: Listener(first_beat_within=math.inf))
+    is_stuck: bool = False
 
 
 def choose_encoder(worker: Member, workers: list[Member], encoders: list[Member]) -> Member | None:
@@ -52,7 +59,7 @@ class RayPool:
         say: Callable[[str], None],
     ) -> None:
         self._run, self._asked_workers, self._asked_gpus, self._say = writer, workers, gpus, say
-        self._parcel = ModelParcel.of(folder)
+        self._card, self._parcel = folder.card, ModelParcel.of(folder)
         self._workers: list[Member] = []
         self._encoders: list[Member] = []
         self._busy: dict[Future[Any], Member] = {}
@@ -76,6 +83,7 @@ class RayPool:
             for member in [member for member in members if member.starting and member.starting.done()]:
                 self._welcome(member, members)
         if time.monotonic() - self._surveyed >= _SURVEY_SECONDS:
+            self._drop_stuck_members()
             self._resize(n_wanted)
             self._surveyed = time.monotonic()
         return len(self._idle())
@@ -95,6 +103,8 @@ class RayPool:
             outcome: Outcome = future.result()
         except ray.exceptions.RayError as error:
             self._drop(worker, self._workers)
+            if worker.is_stuck and worker.node in _live_nodes():
+                return Fault(Blame.WORKER, f"the worker {NO_PROGRESS}")
             if isinstance(error, ray.exceptions.ActorUnavailableError) or worker.node not in _live_nodes():
                 return Fault(Blame.NODE, "its worker's node was lost")
             is_memory = isinstance(error, ray.exceptions.OutOfMemoryError)
@@ -119,19 +129,33 @@ class RayPool:
         busy = set(self._busy.values())
         return [worker for worker in self._able_workers() if worker not in busy]
 
+    def _drop_stuck_members(self) -> None:
+        for members in (self._workers, self._encoders):
+            for member in list(members):
+                beat = member.beat
+                has_answered = bool(beat and beat.done())
+                has_beaten = bool(beat and has_answered and not beat.exception() and beat.result())
+                if member.listener.is_silent(has_beaten=has_beaten):
+                    member.is_stuck = True
+                    self._drop(member, members)
+                elif has_answered or not beat:
+                    member.beat = member.actor.beat.remote().future()
+
     def _resize(self, n_wanted: int) -> None:
         resources = ray.cluster_resources()
         n_gpus = int(resources.get("GPU", 0)) if self._asked_gpus is None else self._asked_gpus
-        # An encoder reserves no core, so that workers can't keep it from starting. One is left for it here.
-        n_workers = min(n_wanted, self._asked_workers or max(1, int(resources.get("CPU", 0)) - n_gpus))
+        n_workers = min(n_wanted, self._asked_workers or count_cluster_workers(resources, self._card, n_gpus))
         n_encoders = min(n_gpus, n_workers)
         self._uses_gpus, self._size = n_encoders > 0, n_workers + n_encoders
         while len(self._encoders) < n_encoders:
             actor = _RemoteEncoder.remote()
             self._encoders.append(Member(actor, actor.start.remote(self._parcel).future()))
         while len(self._workers) < n_workers:
-            actor, writer = _RemoteWorker.remote(), self._run.for_worker(f"w{next(self._numbers)}")
-            self._workers.append(Member(actor, actor.start.remote(self._parcel, writer).future(), writer))
+            memory = 0 if n_gpus or self._asked_workers else worker_memory(self._card)
+            actor = _RemoteWorker.options(memory=memory).remote()
+            writer = self._run.for_worker(f"w{next(self._numbers)}")
+            starting = actor.start.remote(self._parcel, writer, not n_gpus).future()
+            self._workers.append(Member(actor, starting, writer))
         in_use = {member for worker in self._busy.values() for member in (worker, worker.encoder)}
         for members, size in ((self._workers, n_workers), (self._encoders, n_encoders)):
             spare = sorted(
@@ -203,6 +227,8 @@ def _last_line(error: Exception) -> str:
     return str(error).strip().rpartition("\n")[2]
 
 
-_RemoteWorker = ray.remote(num_cpus=1)(Worker)
+_RemoteWorker = ray.remote(num_cpus=1, max_concurrency=1, concurrency_groups={HEARTBEAT: 1})(Worker)
 # Two calls at once, so that one batch is queued on the GPU while the results of another come back.
-_RemoteEncoder = ray.remote(num_cpus=0, num_gpus=1, max_concurrency=2)(Encoder)
+_RemoteEncoder = ray.remote(num_cpus=0, num_gpus=1, max_concurrency=2, concurrency_groups={HEARTBEAT: 1})(
+    Encoder
+)

@@ -3,11 +3,12 @@
 import os
 import secrets
 import shutil
-import signal
 import site
 import socket
 import tempfile
+import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -87,16 +88,32 @@ def _require_listener(address: str) -> None:
 
 @contextmanager
 def _connected(**options: Any) -> Iterator[None]:
-    import ray
+    """Ray starts in its own thread, where it takes over no signal and no interrupt leaves it half started."""
+    os.environ["RAY_DISABLE_FAILURE_SIGNAL_HANDLER"] = "1"  # That one would take SIGTERM from any thread.
+    started: Future[None] = Future()
+    ended = threading.Event()
 
-    on_termination = signal.getsignal(signal.SIGTERM)
-    try:
+    def start() -> None:
         try:
+            import ray
+
             ray.init(logging_level="error", log_to_driver=False, **options)
-        except Exception as error:
-            action = "start Ray" if options["address"] == "local" else f"join Ray at {options['address']}"
+            started.set_result(None)
+        except BaseException as error:
+            started.set_exception(error)
+        ended.wait()  # Ray's processes are killed when the thread that started them ends.
+
+    is_own = options["address"] == "local"
+    threading.Thread(target=start, daemon=True).start()
+    try:
+        if error := started.exception():
+            action = "start Ray" if is_own else f"join Ray at {options['address']}"
             raise UserError(f"cannot {action}: {error}") from error
-        signal.signal(signal.SIGTERM, on_termination)  # Ray has put in its own.
         yield
     finally:
-        ray.shutdown()
+        if is_own or started.done():  # Joining starts no process, so it need not be waited for.
+            started.exception()
+            import ray
+
+            ray.shutdown()
+        ended.set()

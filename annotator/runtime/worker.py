@@ -15,8 +15,10 @@ from annotator.corpus.feed import ShardInput
 from annotator.corpus.records import ModelIdentity, ShardRecord
 from annotator.corpus.writer import Revoked, WriteFailed, Writer
 from annotator.errors import UserError
+from annotator.model.card import SmallShape
 from annotator.model.engine import Arrays, Engine, local_engine
 from annotator.model.folder import ModelFolder
+from annotator.runtime.heartbeat import LONG_STEP_SECONDS, STEP_SECONDS, Steps
 from annotator.text.document import Document
 
 # Seconds before each further try of a commit to an object store, whose outages pass.
@@ -73,10 +75,11 @@ def dedicate_process() -> None:
 
 
 class ShardWorker:
-    def __init__(self, folder: ModelFolder, device: str = "cpu") -> None:
+    def __init__(self, folder: ModelFolder, device: str = "cpu", steps: Steps | None = None) -> None:
         from annotator.pipeline.annotator import Annotator  # The driver imports this module, and needs none.
 
         self._folder, self._device = folder, device
+        self._steps = steps or Steps()
         self._model = identity(folder)
         self._encoder: Engine | None = None
         self._annotator = Annotator(folder, self)
@@ -84,18 +87,25 @@ class ShardWorker:
 
     @cached_property
     def own_engine(self) -> Engine:
-        return local_engine(self._folder, self._device)
+        with self._steps.step(LONG_STEP_SECONDS):
+            return local_engine(self._folder, self._device)
 
     def map(self, batches: Iterable[Arrays]) -> Iterator[Arrays]:
         """The worker is its annotator's engine, so that it keeps its caches when its encoder changes."""
-        return (self._encoder or self.own_engine).map(batches)
+        answers = (self._encoder or self.own_engine).map(self._steps.each(batches, STEP_SECONDS))
+        is_quick = not self._encoder and isinstance(self._folder.card.encoder, SmallShape)
+        return self._steps.each(answers, STEP_SECONDS if is_quick else LONG_STEP_SECONDS)
+
+    def _stream(self, documents: list[Document]) -> Iterator[pa.RecordBatch]:
+        return self._steps.each(self._annotator.stream(documents), STEP_SECONDS)
 
     def handle(self, request: Request, writer: Writer, encoder: Engine | None = None) -> Outcome:
         self._encoder = encoder
         try:
             if isinstance(request, Annotate):
-                return self._annotate(request, writer)
-            for _ in self._annotator.stream([request.document]):
+                with self._steps.step(LONG_STEP_SECONDS):
+                    return self._annotate(request, writer)
+            for _ in self._stream([request.document]):
                 pass
             return None
         except (Revoked, WriteFailed) as error:
@@ -112,7 +122,7 @@ class ShardWorker:
         start, before = time.perf_counter(), Counter(self._annotator.seconds)
         documents = [record.document for record in shard.records]
         groups = [[document] for document in documents] if alone else [documents]
-        tokens = (batch for group in groups for batch in self._annotator.stream(group))
+        tokens = (batch for group in groups for batch in self._stream(group))
         files = ShardFiles.build(self._model, shard.documents(), shard.rejected(), tokens)
         seconds = {stage: float(total - before[stage]) for stage, total in self._annotator.seconds.items()}
         seconds["commit"] = time.perf_counter() - start - sum(seconds.values())
@@ -127,7 +137,9 @@ class ShardWorker:
             run=writer.run,
             content=shard.content,
             model=self._model,
-            engine="torch" if self._encoder or self._device != "cpu" else "onnx",
+            engine="torch"
+            if self._encoder or self._device != "cpu" or self._folder.card.adapters
+            else "onnx",
             removals=shard.removals,
             seconds={stage: round(spent, 4) for stage, spent in seconds.items()},
             **files.description(),

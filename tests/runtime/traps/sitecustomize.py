@@ -1,6 +1,7 @@
 """On PYTHONPATH, this makes workers misbehave on documents with certain ids.
 
 `segfault` and `raise` do what they say. `hold:PATH` writes its pid to PATH.pid and waits for PATH.go.
+`loop` never ends, and IMPATIENT in the environment shortens the time limits: `STEP_SECONDS=1`.
 """
 
 import os
@@ -18,6 +19,8 @@ def spring(document):
         os.kill(os.getpid(), signal.SIGSEGV)
     if document.id == "raise":
         raise IndexError("list index out of range")
+    while document.id == "loop":
+        time.sleep(0.05)
     if document.id.startswith("hold:"):
         path = document.id.removeprefix("hold:")
         Path(f"{path}.new").write_text(str(os.getpid()))
@@ -27,19 +30,32 @@ def spring(document):
     return document
 
 
+def set_traps(module):
+    stream = module.Annotator.stream
+    module.Annotator.stream = lambda self, documents: stream(self, map(spring, documents))
+
+
+def shorten_limits(module):
+    for setting in os.environ.get("IMPATIENT", "").split():
+        name, seconds = setting.split("=")
+        setattr(module, name, float(seconds))
+
+
+PATCHES = {"annotator.pipeline.annotator": set_traps, "annotator.runtime.heartbeat": shorten_limits}
+
+
 class Finder:
     """Patches the pipeline as it is imported, so that Ray's own processes load none of it."""
 
     def find_spec(self, name, path, target=None):
-        if name != "annotator.pipeline.annotator":
+        if name not in PATCHES:
             return None
         spec = PathFinder.find_spec(name, path)
         execute = spec.loader.exec_module
 
         def execute_and_patch(module):
             execute(module)
-            stream = module.Annotator.stream
-            module.Annotator.stream = lambda self, documents: stream(self, map(spring, documents))
+            PATCHES[name](module)
 
         spec.loader.exec_module = execute_and_patch
         return spec

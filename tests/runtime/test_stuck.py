@@ -1,0 +1,62 @@
+"""Nothing waits for ever."""
+
+import signal
+
+import pytest
+from corpus_support import rows
+from runtime_support import ONE_A_SHARD, Hold, Job, is_gone, wait_for, write_texts
+
+from annotator.runtime import heartbeat
+
+
+@pytest.mark.parametrize("n_workers", [1, 2], ids=["child process", "Ray"])
+def test_a_frozen_worker_is_replaced(tmp_path, n_workers):
+    hold, out = Hold(tmp_path / "hold"), tmp_path / "out"
+    source = write_texts(tmp_path / "a.jsonl", 2, {1: hold.id})
+    arguments = (source, "--output", out, "--gpus", 0, "--workers", n_workers, *ONE_A_SHARD)
+    with Job(tmp_path, *arguments, env={"IMPATIENT": "SILENCE_SECONDS=5 BEAT_SECONDS=1"}) as job:
+        frozen = hold.worker(job)
+        frozen.suspend()
+        hold.release()
+        job.finish()
+        wait_for(lambda: is_gone(frozen))
+    assert "the worker made no progress" in job.log
+    assert (len(rows(out, "documents")), rows(out, "rejected")) == (2, [])
+
+
+def test_a_record_that_never_ends_is_rejected(tmp_path):
+    source, out = write_texts(tmp_path / "a.jsonl", 3, {1: "loop"}), tmp_path / "out"
+    limits = "SILENCE_SECONDS=2 BEAT_SECONDS=0.2 STEP_SECONDS=0.2"
+    with Job(tmp_path, source, "--output", out, "--gpus", 0, env={"IMPATIENT": limits}) as job:
+        job.finish()
+    (reject,) = rows(out, "rejected")
+    assert reject["reason"] == "crashed" and "made no progress" in str(reject)
+    assert len(rows(out, "documents")) == 2
+
+
+def test_sigterm_while_ray_starts_leaves_nothing(tmp_path, short_folder):
+    source = write_texts(tmp_path / "a.jsonl", 4)
+    arguments = (source, "--output", tmp_path / "out", "--gpus", 0, "--workers", 2, *ONE_A_SHARD)
+    before = set(short_folder.iterdir())
+    with Job(tmp_path, *arguments, env={"TMPDIR": str(short_folder)}) as job:
+        wait_for(lambda: any(not is_gone(one) and one.name() == "gcs_server" for one in job.family()), job)
+        job.send_signal(signal.SIGTERM)
+        wait_for(lambda: job.family() and job.poll() is not None)
+        job.finish(130)
+        wait_for(lambda: all(map(is_gone, job.family())))
+    assert set(short_folder.iterdir()) == before
+
+
+def test_a_step_within_a_step_has_its_own_limit_and_a_suspended_driver_blames_nobody(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(heartbeat, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
+    steps, listener = heartbeat.Steps(), heartbeat.Listener(60)
+    with steps.step(10):
+        with steps.step(1000):
+            now[0] += 900
+            assert steps.is_on_time()
+        assert steps.is_on_time()
+        now[0] += 11
+        assert not steps.is_on_time()
+    assert steps.is_on_time()
+    assert not listener.is_silent(has_beaten=False)
