@@ -53,6 +53,7 @@ def _spelled(item: Record | Reject) -> bytes:
     if isinstance(item, Record):
         document = item.document
         fields = [document.id, document.text, item.metadata, repr(document.sentences)]
+        fields += map(repr, document.unsegmented)
     else:
         fields = [item.reason]  # Not the message, which a later release may word better.
     spelled = "".join(f"{len(field)}:{field}" for field in (*fields, item.source, str(item.position)))

@@ -129,6 +129,14 @@ def test_a_bad_document_costs_only_itself(tmp_path, bad):
     assert [position for _, position in found[1::2]] == [3, 5]
 
 
+@pytest.mark.parametrize("header", ["<teiHeader><title:/></teiHeader>", "<teiHeader n:='1'/>"])
+def test_a_bad_name_in_a_header_costs_only_its_document(tmp_path, header):
+    content = f"<teiCorpus>{tei('A', header)}{tei('B')}</teiCorpus>"
+    assert outline(items(tmp_path / "a.xml", content)) == [("bad_xml", 1), "B"]
+    write(tmp_path / "header.xml", header)
+    assert outline(items(tmp_path / "text.xml", tei("A"))) == [("bad_header", 1)]
+
+
 def test_an_unfinished_document_does_not_swallow_the_next(tmp_path):
     content = f"<teiCorpus><TEI><text><p>A\n{tei('<p>B<!-- <TEI> --></p>')}</teiCorpus>"
     assert outline(items(tmp_path / "a.xml", content)) == [("bad_xml", 1), "B"]

@@ -54,7 +54,7 @@ class Events:
             self._paragraphs.start(name, attributes)
         elif self._header:
             self._grow_header(1 + len(attributes))
-            self._header.start(name, attributes)
+            _build(self._header, name, attributes)
         elif name in _DOCUMENTS:
             if self._paragraphs and self._paragraphs.marked() != "":  # TEI may nest, after the outer text.
                 self._finish(self._paragraphs)
@@ -62,7 +62,7 @@ class Events:
             self._metadata, self._paragraphs = None, Paragraphs(self.file.options.max_document_chars)
         elif name == "teiHeader" and self._paragraphs:
             self._header, self._header_size = etree.TreeBuilder(), 0
-            self._header.start(name, attributes)
+            _build(self._header, name, attributes)
         elif name == "text" and self._paragraphs:
             self._text_depth = len(self._open)
 
@@ -120,6 +120,13 @@ class Events:
                     was_annotated=paragraphs.was_annotated,
                 )
                 self.items.append(item)
+
+
+def _build(tree: etree.TreeBuilder, name: str, attributes: Mapping[str, str]) -> None:
+    try:
+        tree.start(name, attributes)
+    except ValueError as error:  # The parser lets through names such as `title:`, and a tree does not.
+        raise etree.XMLSyntaxError(str(error), 0, 0, 0) from error
 
 
 def syntax_fault(error: etree.XMLSyntaxError) -> InputError:
