@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, get_args
 
 FORMAT_VERSION = 2
-"""Format 1 is format 2 without adapters."""
+"""Format 1 is format 2 without adapters and taught lemmas."""
 
 Layer = Literal[
     "sentences", "segments", "tag", "lemma", "upos", "feats", "dependencies", "spines", "ud", "entities"
@@ -123,4 +123,5 @@ class Card(_Published):
         encoder = content["encoder"]
         if adapters := encoder.get("adapters"):
             encoder = encoder | {"adapters": Adapters(**adapters | {"base": BaseEncoder(**adapters["base"])})}
-        return cls(**content | {"encoder": shape(**encoder), "sources": sources})
+        content = content | {"encoder": shape(**encoder), "sources": sources}
+        return cls(**content)

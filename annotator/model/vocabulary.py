@@ -21,6 +21,8 @@ class Vocabulary:
     """Each subword's row in the embeddings of a base encoder whose vocabulary was cut."""
     labels: dict[str, list[str]] = field(default_factory=dict)
     """Each classifier's labels."""
+    taught_lemmas: dict[str, list[str]] = field(default_factory=dict)
+    """For a form, the lemmas from fine-tuning that stand against the dictionary if the network gives them."""
 
     @property
     def feature_outputs(self) -> list[str]:

@@ -101,8 +101,8 @@ class Decoder:
             whole = labelled[main] | {"lemma": lemmas[-1] and HYPHEN.join(lemmas)}
             for name, column in values.items():
                 column[segment] = whole[name]
-            for name in choices.keys() & {"upos", "tag_confidence"}:
-                choices[name][segment] = outputs[name][words[main].piece]
+            for output in choices.keys() & {"upos", "tag_confidence"}:
+                choices[output][segment] = outputs[output][words[main].piece]
         columns |= {name: pa.array(column, pa.string()) for name, column in values.items()}
 
     def _hybrid_trees(

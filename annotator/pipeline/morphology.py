@@ -20,6 +20,7 @@ class Morphology:
         self._labels = vocabulary.labels
         self._features = vocabulary.feature_outputs
         self._commonness = commonness(vocabulary)
+        self._taught_lemmas = vocabulary.taught_lemmas
         self._use_correction = use_correction
         self._lexicon: Lexicon | None = None
         self._words: dict[int, tuple[str, str | None, str | None]] = {}
@@ -54,7 +55,7 @@ class Morphology:
         form, analyses, _ = lexicon.entries[rest]
         if "rule" in self._labels:
             lemma = apply_rule(form, self._labels["rule"][rule], CASES[case])
-        if lemma and tag and self._use_correction:
+        if lemma and tag and self._use_correction and lemma not in self._taught_lemmas.get(form, ()):
             lemma, corrected = correct(form, lemma, tag, analyses, self._commonness)
             tag = tag if is_sure else corrected
         word = self._words[key] = (form, lemma, tag)

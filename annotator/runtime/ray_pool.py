@@ -138,6 +138,8 @@ class RayPool:
                 if member.listener.is_silent(has_beaten=has_beaten):
                     member.is_stuck = True
                     self._drop(member, members)
+                    if member.starting:
+                        self._count_failed_start(f"the last one {NO_PROGRESS}")
                 elif has_answered or not beat:
                     member.beat = member.actor.beat.remote().future()
 
@@ -151,7 +153,7 @@ class RayPool:
             actor = _RemoteEncoder.remote()
             self._encoders.append(Member(actor, actor.start.remote(self._parcel).future()))
         while len(self._workers) < n_workers:
-            memory = 0 if n_gpus or self._asked_workers else worker_memory(self._card)
+            memory = 0 if n_gpus or self._asked_workers else _placeable(worker_memory(self._card))
             actor = _RemoteWorker.options(memory=memory).remote()
             writer = self._run.for_worker(f"w{next(self._numbers)}")
             starting = actor.start.remote(self._parcel, writer, not n_gpus).future()
@@ -171,9 +173,7 @@ class RayPool:
             started = future.result()
         except ray.exceptions.RayError as error:
             self._drop(member, members)
-            self._failed_starts += 1
-            if self._failed_starts > 3 * self._size:  # Each may well lose one start to a preempted node.
-                raise UserError(f"Ray's actors die as they start: {_last_line(error)}") from error
+            self._count_failed_start(_last_line(error))
             return
         if started.error:
             self._run.require_open()
@@ -184,6 +184,11 @@ class RayPool:
         if members is self._encoders and started.device == "cpu" and not self._told_of_no_cuda:
             self._say("An encoder finds no CUDA device and runs on its CPU. That is slower than --gpus 0.")
             self._told_of_no_cuda = True
+
+    def _count_failed_start(self, cause: str) -> None:
+        self._failed_starts += 1
+        if self._failed_starts > 3 * self._size:  # Each may well lose one start to a preempted node.
+            raise UserError(f"Ray's actors die as they start: {cause}")
 
     def _drop(self, member: Member, members: list[Member]) -> None:
         if member in members:
@@ -213,6 +218,12 @@ def require_shared_output(writer: Writer) -> None:
         if not is_shared:
             writer.require_open()
             raise UserError(f"node {name} can't work: {unshared(writer)}")
+
+
+def _placeable(memory: int) -> int:
+    """An actor that asks for more memory than any node has would wait for ever."""
+    sizes = (int(node["Resources"].get("memory", 0)) for node in ray.nodes() if node["Resources"].get("CPU"))
+    return memory and min(memory, max(sizes, default=memory))
 
 
 def _ready(members: list[Member]) -> list[Member]:

@@ -10,16 +10,26 @@ from annotator.model.card import Card, Source
 from annotator.model.network.heads import Classifier, TagAwareClassifier
 from annotator.model.network.network import Network
 from annotator.model.network.storage import learnt_state
+from annotator.text.correction import correct
+from annotator.text.dictionary import analyses_of
+from annotator.text.lexicon import Lexicon
 from annotator.training.data import Data
 from annotator.training.job import TrainingJob
 
-FULL_RATE_SEGMENTS = 20_000
+FULL_RATE_SEGMENTS = 25_000
 """With fewer segments than this, the default learning rates are lowered."""
 N_SCORED_SENTENCES = 300
 MIN_CALIBRATION_SEGMENTS = 2000
 """A smaller dev set would only spoil the model's confidences."""
 
 _RATES = ("learning_rate", "pretrained_learning_rate", "adapter_learning_rate")
+_FEW_SENTENCES = {
+    "min_rule_count": 1,  # A corrected lemma may be the only one of its kind.
+    "optimiser": "adamw",  # Its steps shrink once the sentences are learnt, and Muon's do not.
+    "epochs": 30,
+    "patience": 30,
+    "dropout": 0.1,
+}
 
 
 def rate_share(data: Data) -> float:
@@ -32,13 +42,13 @@ def with_gentle_defaults(job: TrainingJob, data: Data) -> TrainingJob:
     share = rate_share(data)
     defaults: dict[str, Any] = {name: getattr(job, name) * share for name in _RATES}
     if share < 1:
-        defaults["min_rule_count"] = 1  # A corrected lemma may be the only one of its kind.
+        defaults |= _FEW_SENTENCES
     given = job.model_fields_set
     return job.model_copy(update={name: value for name, value in defaults.items() if name not in given})
 
 
 class _Hastened(nn.Module):
-    """Stores a weight's rows scaled down. Adam's steps have one size, so those rows learn that much faster."""
+    """Stores rows scaled down. Adam's steps have one size, so those rows learn that much faster."""
 
     factors: Tensor
 
@@ -81,6 +91,21 @@ def inherit_weights(parent: Network, network: Network, share: float) -> None:
                 tensor[n_rows - 1 :] = old[name][-1]  # New tags start as the unknown one, which stays last.
         if kind == "weight" and isinstance(layer, nn.Linear) and (factors > 1).any():
             parametrize.register_parametrization(layer, "weight", _Hastened(factors))
+
+
+def taught_lemmas(data: Data, lexicon: Lexicon, known: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The `known` ones, and each gold lemma that the dictionary's correction would replace."""
+    found = {form: set(lemmas) for form, lemmas in known.items()}
+    for aligned, _ in data.train:
+        dataset = aligned.dataset
+        if "lemma" in set(dataset.corpus.own_conventions).union(*dataset.taught.values()):
+            continue
+        for form, lemma, tag in {(token.form, token.lemma, token.tag) for token in aligned.tokens}:
+            if lemma and tag:
+                analyses = analyses_of(lexicon.analyser, form)
+                if correct(form, lemma, tag, analyses, {})[0] != lemma:
+                    found.setdefault(form, set()).add(lemma)
+    return {form: sorted(found[form]) for form in sorted(found)}
 
 
 def inherited_licence(licence: str, parent: Card) -> str:

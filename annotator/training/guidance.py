@@ -28,7 +28,7 @@ def guide(labelled: list[Token], gold_heads: list[int]) -> None:
 
 
 def forget_spines(labelled: list[Token], gold_heads: list[int | None]) -> None:
-    """Masks the spines that were made for another head than the gold one. They would pull the arc back."""
+    """Masks the spines that were made for another head than the gold one."""
     for place, (token, gold_head) in enumerate(zip(labelled, gold_heads, strict=True), 1):
         if gold_head not in (None, token.head):
             _mask_spines(labelled, [place, token.head, gold_head])

@@ -20,7 +20,13 @@ from annotator.text.dictionary import dictionary_id
 from annotator.text.lexicon import Lexicon
 from annotator.training import texts
 from annotator.training.data import Data
-from annotator.training.fine_tuning import inherit_weights, inherited_licence, inherited_sources, rate_share
+from annotator.training.fine_tuning import (
+    inherit_weights,
+    inherited_licence,
+    inherited_sources,
+    rate_share,
+    taught_lemmas,
+)
 from annotator.training.job import PretrainedEncoder, TrainingJob
 from annotator.training.labels import inventories
 from annotator.training.vectors import word_vectors
@@ -103,11 +109,12 @@ def _pretrained(encoder: PretrainedEncoder, lexicon: Lexicon, counts: np.ndarray
     return load_pretrained(encoder, forms)
 
 
-def continued_model(job: TrainingJob, data: Data, folder: ModelFolder) -> Model:
+def continued_model(job: TrainingJob, data: Data, lexicon: Lexicon, folder: ModelFolder) -> Model:
     """An existing model with the data's layers. New labels and new heads start from nothing."""
     old = folder.card
     labels = inventories(data.train, data.layers, folder.vocabulary.labels, job.min_rule_count)
-    vocabulary = replace(folder.vocabulary, labels=labels)
+    lemmas = taught_lemmas(data, lexicon, folder.vocabulary.taught_lemmas)
+    vocabulary = replace(folder.vocabulary, labels=labels, taught_lemmas=lemmas)
     card = _card(
         job,
         data,

@@ -170,6 +170,8 @@ class TrainingJob(Settings):
     pretrained_learning_rate: float = Field(default=5e-5, gt=0)
     """For the weights of a pretrained encoder."""
     adapter_learning_rate: float = Field(default=7e-4, gt=0)
+    optimiser: Literal["muon", "adamw"] = "muon"
+    """For the small encoder's matrices."""
     decay_share: float = Field(default=0.5, gt=0, le=1)
     """The last part of training, in which the learning rate falls to nothing."""
     dropout: float = Field(default=0.15, ge=0, lt=1)

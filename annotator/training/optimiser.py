@@ -52,7 +52,7 @@ def make_optimisers(model: nn.Module, job: TrainingJob, dtype: torch.dtype) -> l
         if not parameter.requires_grad:
             continue
         is_matrix = parameter.ndim == 2 and name.endswith("weight")
-        if ".encoder.layers." in name and is_matrix:
+        if ".encoder.layers." in name and is_matrix and job.optimiser == "muon":
             matrices.append(parameter)
             continue
         rate = job.learning_rate

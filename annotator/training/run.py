@@ -51,7 +51,7 @@ def train(job: TrainingJob, *, restart: bool = False) -> Path:
         data = load_data(job, lexicon, work, str(device), torch.get_num_threads(), display)
         if start:
             job = fine_tuning.with_gentle_defaults(job, data)
-        model = continued_model(job, data, start) if start else new_model(job, data, lexicon)
+        model = continued_model(job, data, lexicon, start) if start else new_model(job, data, lexicon)
         shape = model.card.encoder
 
         featuriser = Featuriser(lexicon, model.vocabulary, model.tokenizer)

@@ -20,12 +20,14 @@ from annotator.errors import UserError
 from annotator.model import base_encoder
 from annotator.model.card import BaseEncoder
 from annotator.model.folder import ModelFolder, checksum
+from annotator.model.network.adapters import merge_adapters
 from annotator.model.network.storage import load_network
 from annotator.model.torch_engine import NetworkEngine
 from annotator.pipeline.annotator import Annotator
 from annotator.runtime import machine
 
 LAYERS = ["segments", "upos", "ud"]
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +65,15 @@ def test_merged_in_eight_bits_it_agrees_with_the_adapters_in_floats(adapted, lab
     for column in ("upos", "ud_head"):
         assert agreement(Annotator(adapted, unmerged).annotate([TEXT]), table, column) > 0.95
     assert model.annotate(["Kot śpi.", TEXT], ids=["0", "1"]).slice(3) == table
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda:0", marks=needs_gpu)])
+def test_in_padded_buckets_and_bfloat16_it_gives_the_same_labels(adapted, device):
+    network = load_network(adapted)
+    merge_adapters(network)
+    engine = NetworkEngine(network, adapted.card.encoder, torch.device(device), bfloat16=True)
+    expected, table = annotator.load(adapted.path).annotate(TEXT), Annotator(adapted, engine).annotate(TEXT)
+    assert agreement(expected, table, "ud_head") > 0.95
 
 
 def test_fine_tuning_goes_on_from_the_adapters(tmp_path, adapted, corpus):

@@ -1,7 +1,11 @@
+import re
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
 import pytest
 import torch
+from safetensors.numpy import load_file
 from support import ROOT
 from support import annotator as command
 from training_support import TEXT, agreement, run_job, write_encoder, write_job, write_treebank
@@ -9,11 +13,19 @@ from training_support import TEXT, agreement, run_job, write_encoder, write_job,
 import annotator
 from annotator.columns import TOKENS
 from annotator.errors import UserError
-from annotator.model.card import LAYERS
+from annotator.model.card import LAYERS, Source
 from annotator.model.folder import ModelFolder
-from annotator.model.torch_engine import TorchEngine
+from annotator.model.torch_engine import NetworkEngine, TorchEngine
 from annotator.pipeline.annotator import Annotator
 from annotator.training import loop, run
+from annotator.training.fine_tuning import inherited_licence, inherited_sources
+from annotator.training.job import TrainingJob
+
+OTHER_TEXT = (
+    "Anna Nowak pracuje od maja w Muzeum Narodowym w Krakowie. Zgubiliśmy wczoraj klucze do starej piwnicy. "
+    "Rada miasta przyjęła budżet, ale burmistrz nie podpisał uchwały. Dzieci czytają książki w ogrodzie. "
+    "Czy kupisz mi jutro chleb i mleko? Jan Kowalski napisał list do przyjaciela, który mieszka w Berlinie."
+)
 
 
 @pytest.fixture(scope="module")
@@ -142,6 +154,56 @@ def test_fine_tuning_keeps_what_the_model_knew(tmp_path, trained, corpus, last_n
     before, after = (network.heads["universal"].classifier.output.weight for network in (old, model.network))
     torch.testing.assert_close(torch.cat([after[:n_old], after[n_old + 1 :]]), before)
     assert [source.name for source in model.card.sources] == ["new", "example"]
+
+
+def test_a_few_corrections_are_learnt_and_all_else_stays(tmp_path, fast, monkeypatch, capsys):
+    rows = fast.annotate([TEXT]).to_pylist()
+    corrections = {
+        ("Latarnia", "lemma"): "latarenka",  # Against the dictionary.
+        ("deszcz", "relation"): "brand_new",
+        ("mapę", "tag"): "subst:sg:new:f",
+        ("pieszo", "head"): 1,
+    }
+    for row in rows:
+        row |= {name: value for (form, name), value in corrections.items() if form == row["token"]}
+    corrected = pa.Table.from_pylist(rows, TOKENS)
+    corpus = {"name": "mine", "train": write_treebank(tmp_path / "a.conllu", corrected)}
+    saved = []
+    monkeypatch.setattr(run, "save_model", lambda model, splitter, *_: saved.extend([model, splitter]))
+    run.train(
+        TrainingJob(name="new", output=tmp_path / "new", start_from="pl-fast", corpora=[corpus], threads=1)
+    )
+    model, splitter = saved
+
+    assert (model.card.layers, model.card.licence) == (list(LAYERS), "CC BY-NC-SA 4.0")
+    np.testing.assert_equal(splitter, load_file(fast.folder.path / "splitter.safetensors"))
+    assert re.search(r"before +after\n(.*\n)* +relation +9\d\.\d\d +100\.00\n", capsys.readouterr().err)
+    folder = ModelFolder(fast.folder.path, fast.folder.card)
+    vars(folder)["vocabulary"] = model.vocabulary
+    tuned = Annotator(
+        folder, NetworkEngine(model.network, model.card.encoder, torch.device("cpu"), bfloat16=False)
+    )
+    learnt, before, after = tuned.annotate([TEXT]), fast.annotate(OTHER_TEXT), tuned.annotate(OTHER_TEXT)
+    for column in ("lemma", "tag", "head", "relation", "ne"):
+        assert agreement(corrected, learnt, column) == 1, column
+    for column in ("sentence", "lemma", "tag", "head", "relation", "spine", "ud_head", "ud_relation", "ne"):
+        assert agreement(before, after, column) > 0.94, column
+
+
+def test_a_licence_and_credits_are_never_dropped(fast):
+    parent = fast.folder.card
+    assert inherited_licence("MIT", parent) == "MIT; and, as it is derived from pl-fast, CC BY-NC-SA 4.0"
+    assert inherited_sources([Source(name="PDB")], parent) == parent.sources
+    assert inherited_sources(parent.sources, parent) == []
+
+
+def test_a_corpus_that_lists_sentences_trains_the_old_splitter_on(tmp_path, trained, corpus, monkeypatch):
+    saved = []
+    monkeypatch.setattr(run, "save_model", lambda model, splitter, *_: saved.append(splitter))
+    listing = {"name": "new", "train": corpus["train"], "layers": ["sentences", "upos"], "held_out": 3}
+    run_job(tmp_path, [listing], start_from=str(trained.path), epochs=1)
+    old = load_file(trained.path / "splitter.safetensors")
+    assert 0 < abs(saved[0]["hidden"] - old["hidden"]).max() < 0.01
 
 
 def test_a_teacher_labels_text_and_completes_gold(tmp_path, corpus, last_network):

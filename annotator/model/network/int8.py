@@ -58,7 +58,7 @@ class Int8Linear(nn.Module):
 @torch.no_grad()
 def use_int8(transformer: Any, *, for_training: bool) -> None:
     """Replaces each frozen linear layer that the kernel can multiply by. The encoder must stay on the CPU."""
-    names = {
+    names: dict[nn.Module, str] = {
         module: name
         for name, module in transformer.named_modules()
         if type(module) is nn.Linear and not module.weight.requires_grad
