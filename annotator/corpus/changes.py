@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from annotator.corpus.damage import DamageCheck
+from annotator.corpus.digests import file_digests
 from annotator.corpus.moves import Moves, Tracer, by_name, by_path
 from annotator.corpus.pieces import PieceBuilder, characters_of, with_pieces
 from annotator.corpus.plan import Piece, Plan, PlannedSource, joined
 from annotator.corpus.reading import Read, options_for, options_of, read_as_named, sources_of
 from annotator.corpus.records import read_records
+from annotator.corpus.salvage import Salvage
 from annotator.corpus.storage import Storage
 from annotator.corpus.takedowns import Removals
 from annotator.inputs import ReadOptions, Record, Reject, Source
@@ -86,16 +88,26 @@ class Comparison:
             changes.uncut.append((source, PlannedSource(number, *facts, reading, False), []))
             changes.given[number] = source
             number += 1
-        for old in moves.absorbed:
-            changes.differences.append(f"{old.name} is gone, and other files hold its documents")
-        # No document must fall to a copy that can't be read.
-        for old in moves.absorbed + (moves.copies if moves.absorbed or changes.restated else []):
-            changes.sources.append(replace(old, fingerprint="", complete=True))
-            changes.restated += (
-                PieceBuilder(piece.shard, old.number, piece.first) for piece in self._pieces[old.number]
-            )
+        for number in sorted(moves.absorbed):
+            name = plan.sources[number].name
+            changes.differences.append(f"{name} is gone, and other files hold its documents")
+        if moves.absorbed or changes.restated:  # Nor must a document fall to a copy that can't be read.
+            self._keep_unmoved(sorted(moves.absorbed | moves.copies), moves.files)
         changes.uncut.sort(key=lambda entry: entry[1].number)
         return changes
+
+    def _keep_unmoved(self, gone: list[int], moved: set[int]) -> None:
+        """Leave gone inputs with only those of their stored documents that no other file has taken over."""
+        salvage = Salvage(self._storage, self._plan, self._removals)
+        for number in gone:
+            old = self._plan.sources[number]
+            self._changes.sources.append(replace(old, fingerprint="", complete=True))
+            for piece in self._pieces[number]:
+                builder = PieceBuilder(piece.shard, number, piece.first)
+                for item in salvage.of(piece).items if file_digests(old.name)[0] not in moved else ():
+                    if isinstance(item, Record) and file_digests(item.source)[0] not in moved:
+                        builder.add(item)
+                self._changes.restated.append(builder)
 
     def _absent(self) -> list[PlannedSource]:
         given = self._changes.given
@@ -159,9 +171,8 @@ class Comparison:
             return Moves()
         tracer = Tracer(self._storage, self._plan, gone, self._unseen)
         named = by_name({old.name: old for old in gone})
-        if unfinished and self._plan.copied_files:  # A copy can give what the corpus lacks.
-            for part in self._plan.rows(self._storage, self._changes.given.keys() - self._changed):
-                tracer.see_copies(part[part["is_copy"]])
+        if self._plan.copied_files:
+            tracer.see_copies(self._plan.rows(self._storage, self._changes.given.keys() - self._changed))
         for source in new:
             options, _ = options_for(source, self._options, next(by_path(named, source.location), None))
             tracer.see(source, self._read(source, options), None)

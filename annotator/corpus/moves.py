@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from annotator.corpus.copies import files_of, signatures
-from annotator.corpus.digests import BLANK, DIGESTS, digests_of, id_key, is_among
+from annotator.corpus.digests import BLANK, DIGESTS, digests_of, file_digests, id_key, is_among
 from annotator.corpus.plan import ROW, Plan, PlannedSource, joined
 from annotator.corpus.reader import stored_table
 from annotator.corpus.storage import Storage
@@ -42,14 +42,16 @@ def by_path(named: dict[str, T], path: str) -> Iterator[T]:
 class Moves:
     successors: dict[str, PlannedSource] = field(default_factory=dict)
     """For the location of a new file, the gone one that it is, renamed and perhaps edited."""
-    absorbed: list[PlannedSource] = field(default_factory=list)
-    """Gone inputs whose documents were packed, unpacked, joined or split, and must be planned again."""
-    copies: list[PlannedSource] = field(default_factory=list)
-    """Gone inputs that hold nothing but copies."""
+    absorbed: set[int] = field(default_factory=set)
+    """Gone inputs with documents that were packed, unpacked, joined or split, and must be planned again."""
+    files: set[int] = field(default_factory=set)
+    """The digests of their files that had those documents. An archive's other members stay."""
+    copies: set[int] = field(default_factory=set)
+    """Gone inputs that hold copies."""
 
 
 class Tracer:
-    """Is shown the new and the changed inputs. A gone one has moved if they hold half of its documents."""
+    """Is shown a run's inputs. A file that is gone has moved if they hold half of its documents."""
 
     def __init__(
         self, storage: Storage, plan: Plan, gone: list[PlannedSource], unseen: Collection[int]
@@ -63,78 +65,86 @@ class Tracer:
         self._keys, firsts = np.unique(_keys(rows), return_index=True)
         self._owners = rows["source"][firsts]
         self._is_found = np.zeros(len(self._keys), bool)
-        self._only = {int(row["source"]): row for row in rows[np.isin(rows["source"], _singles(self._sizes))]}
-        self._named = by_name(
-            {self._gone[number].name: number for number in {*self._only, *unseen} & self._gone.keys()}
-        )
-        self._found: set[int] = set()
+        singles = rows[_is_unique(rows["file"]) & ~rows["is_copy"] & (rows["own_id"] == 0)]
+        self._by_path = {unpacked(self._gone[int(row["source"])].name): row for row in singles}
+        self._by_name = {int(row["name"]): row for row in singles[_is_unique(singles["name"])]}
+        self._blind = by_name({old.name: old.number for old in gone if old.number in unseen})
+        self._edited: set[int] = set()
+        self._packed: set[int] = set()
         self._signatures = [np.zeros(0, np.uint64)]
         self._successors: dict[int, str] = {}
         self._texts = lru_cache(maxsize=4)(self._stored_texts)
 
     def see(self, source: Source, items: Iterable[Record | Reject], before: np.ndarray | None) -> None:
-        """`before` holds the rows of an input that was planned earlier."""
-        digests, last, alike = bytearray(), None, set()
+        """A new input, or a changed one with the rows that were planned for it."""
+        digests, last, origins = bytearray(), None, set()
         for item in items:
             if isinstance(item, Record):
                 digests += digests_of(item)
                 if item.source != last:
-                    alike |= self._edited(source, item)
+                    origins |= self._by_first_record(source, item)
                     last = item.source
         rows = np.zeros(len(digests) // DIGESTS.itemsize, ROW)
         rows[list(DIGESTS.names or ())] = np.frombuffer(digests, DIGESTS)
         self._signatures.append(signatures(files_of([rows])))
         keys = np.unique(_keys(rows[rows["text"] != BLANK]))
-        if (
-            before is not None
-        ):  # What it held as a copy was a gone input's, and what it held as its own was not.
+        if before is not None:
+            # What it held as a copy was another input's, and what it held as its own was not.
             is_copy = before["is_copy"]
             keys = np.union1d(np.setdiff1d(keys, _keys(before[~is_copy])), _keys(before[is_copy]))
         self._is_found[self._places(keys)] = True
         shares = Counter(self._owners[self._places(keys)].tolist())
-        origins = alike | {number for number, count in shares.items() if 2 * count >= self._sizes[number]}
-        self._found |= origins
+        origins |= {number for number, count in shares.items() if 2 * count >= self._sizes[number]}
         if before is None and len(origins) == 1:
             (number,) = origins
             # The names of an archive's members go into ids, so a file can't stand in for one.
             if is_archive(source.location) == is_archive(self._gone[number].name):
                 self._successors.setdefault(number, source.location)
 
-    def see_copies(self, rows: np.ndarray) -> None:
-        """Rows of inputs that have not changed."""
+    def see_copies(self, parts: Iterable[np.ndarray]) -> None:
+        """The rows of the inputs that have not changed."""
+        rows = joined(part[part["is_copy"]] for part in parts)
         self._signatures.append(signatures(files_of([rows], self._plan)))
-        self._is_found[self._places(_keys(rows[rows["is_copy"]]))] = True
+        self._is_found[self._places(_keys(rows))] = True
 
     def moves(self, unfinished: Collection[int]) -> Moves:
-        """A finished input that was only packed is left alone: its new file is then a copy."""
-        rows = self._rows
+        """A finished file that was only packed is left alone: its new file is then a copy."""
+        rows = self._rows[~np.isin(self._rows["source"], list(self._successors))]
+        copies, rows = set(rows["source"][rows["is_copy"]].tolist()), rows[~rows["is_copy"]]
         found = rows[self._is_found[np.searchsorted(self._keys, _keys(rows))]]
-        distinct = np.unique(_keys(found) + found["source"], return_index=True)[1]
-        shares = Counter(found["source"][distinct].tolist())
-        moved = self._found | {number for number, count in shares.items() if 2 * count >= self._sizes[number]}
+        shares = Counter(
+            found["file"][np.unique(_keys(found) + found["file"], return_index=True)[1]].tolist()
+        )
         files = files_of([rows], self._plan)
-        altered = files["source"][~np.isin(signatures(files), np.concatenate(self._signatures))].tolist()
-        absorbed = (moved - self._successors.keys()) & {*altered, *unfinished, *self._unseen}
-        copies = self._sizes.keys() - set(rows["source"][~rows["is_copy"]].tolist())
+        is_whole = np.isin(signatures(files), np.concatenate(self._signatures))
+        files = files[~is_whole | np.isin(files["source"], [*unfinished, *self._unseen])]
+        moved = {
+            file: source
+            for file, source, count in files[["file", "source", "count"]].tolist()
+            if 2 * shares[file] >= count or file in self._edited
+        }
         return Moves(
             {location: self._gone[number] for number, location in self._successors.items()},
-            [self._gone[number] for number in sorted(absorbed - copies)],
-            [self._gone[number] for number in sorted(copies - self._successors.keys())],
+            {*moved.values(), *(self._packed - self._successors.keys())},
+            set(moved),
+            copies,
         )
 
     def _places(self, keys: np.ndarray) -> np.ndarray:
         return np.searchsorted(self._keys, keys[is_among(keys, self._keys)])
 
-    def _edited(self, source: Source, first: Record) -> set[int]:
+    def _by_first_record(self, source: Source, first: Record) -> set[int]:
         """A file of one document shares no record with its edited self. Its name and its words tell."""
-        for number in by_path(self._named, source.location + first.source.removeprefix(source.name)):
-            if number not in self._only:
-                return {number} if is_archive(source.location) else set()
-            row = self._only[number]
-            old = self._texts(int(row["shard"])).get(int(row["id"]), "")
-            if not row["own_id"] and _are_alike(old, first.document.text):
-                return {number}
-        return set()
+        path = source.location + first.source.removeprefix(source.name)
+        if is_archive(source.location):  # Of a document that 0.2.0 removed, the name is all that is left.
+            self._packed.update(number for number in by_path(self._blind, path) if not self._sizes[number])
+        row = next(by_path(self._by_path, path), self._by_name.get(file_digests(path)[1]))
+        if row is None or not _are_alike(
+            self._texts(int(row["shard"])).get(int(row["id"]), ""), first.document.text
+        ):
+            return set()
+        self._edited.add(int(row["file"]))
+        return {int(row["source"])}
 
     def _stored_texts(self, shard: int) -> dict[int, str]:
         rows = stored_table(self._storage, "documents", shard).to_pylist()
@@ -145,8 +155,9 @@ def _keys(rows: np.ndarray) -> np.ndarray:
     return np.asarray(rows["text"] ^ rows["own_id"])
 
 
-def _singles(sizes: Counter[int]) -> list[int]:
-    return [number for number, size in sizes.items() if size == 1]
+def _is_unique(values: np.ndarray) -> np.ndarray:
+    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray(counts[inverse] == 1)
 
 
 def _are_alike(one: str, other: str) -> bool:

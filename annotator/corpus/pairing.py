@@ -44,12 +44,16 @@ class Pairing:
             old["own_id"] == 0
         )
         old_is_free, new_is_free = self.partner < 0, ~self._is_taken & is_document
-        # Both sides name a gap after the paired record before it, as that now reads.
-        old_gaps = _gaps(old, ~old_is_free, np.append(new["text"], np.uint64(0))[self.partner])
-        new_gaps = _gaps(new, self._is_taken, new["text"])
+        is_placed = new_is_free & (new["own_id"] == 0)
+        # Both sides name a gap after the paired record before it, as that now reads, and then the one after.
+        texts = np.append(new["text"], np.uint64(0))[self.partner]
+        sides = (old, ~old_is_free, texts), (new, self._is_taken.copy(), new["text"])
+        old_gaps, new_gaps = (_gaps(*side) for side in sides)
         n_old, n_new = _counts(old_gaps, old_gaps[old_is_free]), _counts(old_gaps, new_gaps[new_is_free])
-        self._pair(old_gaps, new_gaps, may_be_edited, new_is_free & (new["own_id"] == 0))
+        self._pair(old_gaps, new_gaps, may_be_edited, is_placed)
         has_spare = (new_is_free & ~self._is_taken).any()
+        old_gaps, new_gaps = (_gaps(*(array[::-1] for array in side))[::-1] for side in sides)
+        self._pair(old_gaps, new_gaps, may_be_edited & is_known, is_placed)
         self.is_in_doubt = old_is_free & (n_old != n_new) & ((n_new > 0) | has_spare)
 
     def lost(self, is_kept: np.ndarray) -> np.ndarray:

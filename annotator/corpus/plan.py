@@ -152,6 +152,11 @@ class Plan:
         if step.complete or step.clashing is not None:
             self._n_settled = len(self.steps)
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether the copies and repeats of all planned records are known."""
+        return self._n_settled == len(self.steps)
+
     def append(self, writer: Writer, step: PlanStep, ids: bytes = b"", digests: bytes = b"") -> None:
         """Store a step, with the digests of its pieces' records."""
         number = len(self.steps)

@@ -68,6 +68,8 @@ class Planner:
         """Returns the sources by their number. `accepted` is called once nothing is to be refused."""
         plan = self._plan
         backfill(self._writer, plan)
+        if plan.model and not plan.is_settled:  # A planning was cut short.
+            plan.append(self._writer, settle(plan, self._storage, plan.model))
         Rewriter(self._writer, plan, self._removals).rewrite()
         self._remover.learn_texts()
         unseen = unseen_sources(self._storage, plan, self._removals)

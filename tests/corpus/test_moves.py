@@ -124,6 +124,15 @@ def test_a_copy_gives_what_the_corpus_lacks_of_a_file_that_is_gone(folder, out):
     assert_holds(out, [*A, *B, STORY])
 
 
+def test_one_member_of_a_deleted_archive_is_unpacked_and_edited(tmp_path, folder):
+    pack(folder)
+    build([folder / "all.tar"], out := tmp_path / "out")
+    (folder / "all.tar").unlink()
+    build([folder / "2024/b.jsonl"], out)
+    build([write_lines(folder / "2024/b.jsonl", ["Poprawka.", *B[1:]])], out, redo=True)
+    assert_holds(out, [*A, "Poprawka.", *B[1:], STORY])
+
+
 def test_joined_and_split_files(folder, out):
     for name in ("a", "b"):
         (folder / f"2024/{name}.jsonl").unlink()
