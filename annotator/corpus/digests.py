@@ -62,7 +62,8 @@ def digests_of(item: Record | Reject) -> bytes:
     text, given = text_digest(document.text), own_id(document.id, item.source)
     content = _digest(f"{text} {given!r} {item.metadata}".encode(errors="surrogatepass"))
     own = 0 if given is None else id_key(given) >> 32 | 1
-    return _PACKED.pack(text, content, *file_digests(item.source), own, document.sentences is not None)
+    is_segmented = document.sentences is not None or bool(document.unsegmented)
+    return _PACKED.pack(text, content, *file_digests(item.source), own, is_segmented)
 
 
 def is_among(digests: np.ndarray, ascending: np.ndarray) -> np.ndarray:
