@@ -108,7 +108,9 @@ def _tokens(
             if row.get("DEPS", "_") != "_":
                 findings.count(ENHANCED)
             if "-" in id_:
-                range_end, range_space = int(id_.split("-")[1]), _space_after(_misc(row))
+                if not range_end <= len(tokens) < (last := int(id_.split("-")[1])):
+                    raise ValueError(f"the range {id_} is out of place; is a blank line missing or extra?")
+                range_end, range_space = last, _space_after(_misc(row))
                 multiword.append((len(tokens) + 1, range_end, row["FORM"]))
             elif "." not in id_:
                 if int(id_) != len(tokens) + 1:

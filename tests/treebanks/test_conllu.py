@@ -57,9 +57,12 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     ("content", "message"),
     [
         (UD.replace("\t", " "), "line 3: expected 10 columns separated by tabs"),
-        (UD + UD, "line 11: expected ID 5"),
+        (UD + UD, "line 10: .* is a blank line missing"),
+        (UD + UD.partition("_\n")[2], "line 8: expected ID 5"),
         (UD.replace("\t1\tpunct", "\t9\tpunct"), "line 7: head 9 is outside"),
         (UD.encode("cp1250"), "not UTF-8"),
+        (UD.replace("1-2", "1-0"), "line 3: the range 1-0 is out of place"),
+        (UD.replace("1-2", "1-9" + "\t_" * 9 + "\n1-2"), "line 4: the range 1-2 is out of place"),
         pytest.param(f"# exact_doc_id = {'[' * 5000}\n{UD}", "must be a string in JSON", id="deep"),
     ],
 )
