@@ -151,7 +151,7 @@ class World:
     def __init__(self, folder):
         self.inputs, self.corpus, self._export = folder / "in", folder / "corpus", folder / "export.conllu"
         self._files, self._is_packed, self._written = [], False, {}
-        self._numbers = count(1)
+        self._numbers, self._archive = count(1), "all.tar"
         self._orphans = set()  # The finished texts of inputs that are gone.
         self._removed_texts, self._removed_ids = set(), set()
         self._deleted = set()  # The texts that have left the inputs since the job last ended, unreplaced.
@@ -199,6 +199,8 @@ class World:
         """Put all the files in an archive, or take them out."""
         if self._n_edits <= 1:
             self._is_packed, self._has_moved = not self._is_packed, True
+            if self._orphans:  # An earlier archive of this name may have had them.
+                self._archive = f"all{next(self._numbers)}.tar"
             self._write()
 
     def link_and_copy(self, choice):
@@ -368,7 +370,7 @@ class World:
                     member = tarfile.TarInfo(path)
                     member.size = len(content)
                     tar.addfile(member, io.BytesIO(content))
-            wanted = {"all.tar": archive.getvalue()}
+            wanted = {self._archive: archive.getvalue()}
         for path in self._written.keys() - wanted.keys():
             (self.inputs / path).unlink()
         for path, content in sorted(wanted.items() - self._written.items()):

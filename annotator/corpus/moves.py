@@ -108,7 +108,7 @@ class Tracer:
         self._is_found[self._places(_keys(rows))] = True
 
     def moves(self, unfinished: Collection[int]) -> Moves:
-        """A finished file that was only packed is left alone: its new file is then a copy."""
+        """A finished input that was only packed or unpacked is left alone: the new files are copies."""
         rows = self._rows[~np.isin(self._rows["source"], list(self._successors))]
         copies, rows = set(rows["source"][rows["is_copy"]].tolist()), rows[~rows["is_copy"]]
         found = rows[self._is_found[np.searchsorted(self._keys, _keys(rows))]]
@@ -116,17 +116,17 @@ class Tracer:
             found["file"][np.unique(_keys(found) + found["file"], return_index=True)[1]].tolist()
         )
         files = files_of([rows], self._plan)
-        is_whole = np.isin(signatures(files), np.concatenate(self._signatures))
-        files = files[~is_whole | np.isin(files["source"], [*unfinished, *self._unseen])]
-        moved = {
-            file: source
-            for file, source, count in files[["file", "source", "count"]].tolist()
-            if 2 * shares[file] >= count or file in self._edited
-        }
+        is_moved = [
+            2 * shares[file] >= count or file in self._edited
+            for file, count in files[["file", "count"]].tolist()
+        ]
+        files = files[np.array(is_moved, bool)]
+        altered = files["source"][~np.isin(signatures(files), np.concatenate(self._signatures))].tolist()
+        files = files[np.isin(files["source"], [*altered, *unfinished, *self._unseen, *copies])]
         return Moves(
             {location: self._gone[number] for number, location in self._successors.items()},
-            {*moved.values(), *(self._packed - self._successors.keys())},
-            set(moved),
+            {*files["source"].tolist(), *(self._packed - self._successors.keys())},
+            set(files["file"].tolist()),
             copies,
         )
 

@@ -62,8 +62,8 @@ class Salvage:
             if not reason and old.get("reason", LOST) in DETAILS:
                 reason = LOST
             position = NO_POSITION if old["position"] is None else old["position"]
-            why = (reason, DETAILS[reason]) if reason else (old["reason"], old["detail"])
-            found.items.append(Reject(old["source"], position, *why, old["doc_id"]))
+            reason, detail = (reason, DETAILS[reason]) if reason else (old["reason"], old["detail"])
+            found.items.append(Reject(old["source"], position, reason, detail, old["doc_id"]))
         files = set(rows["file"].tolist())
         found.n_outdated = sum(file in files for file, _ in self._documents) if found.n_missing else 0
         return found

@@ -5,7 +5,7 @@ import json
 import shutil
 
 import pytest
-from corpus_support import build, contents, rows, twenties, write_jsonl, write_lines
+from corpus_support import build, contents, remove, rows, twenties, write_jsonl, write_lines
 from inputs_support import tar_of
 
 from annotator.corpus.feed import InputChanged
@@ -131,6 +131,16 @@ def test_one_member_of_a_deleted_archive_is_unpacked_and_edited(tmp_path, folder
     build([folder / "2024/b.jsonl"], out)
     build([write_lines(folder / "2024/b.jsonl", ["Poprawka.", *B[1:]])], out, redo=True)
     assert_holds(out, [*A, "Poprawka.", *B[1:], STORY])
+
+
+def test_an_archive_with_a_removed_document_is_unpacked_and_edited(tmp_path, folder):
+    pack(folder)
+    build([folder / "all.tar"], out := tmp_path / "out")
+    remove(out, "all.tar/2024/a.jsonl#1")
+    (folder / "all.tar").unlink()
+    write_lines(folder / "2024/b.jsonl", ["Poprawka.", *B[1:]])
+    build([folder], out, redo=True)
+    assert_holds(out, [*A[1:], "Poprawka.", *B[1:], STORY])
 
 
 def test_joined_and_split_files(folder, out):
