@@ -87,4 +87,5 @@ epochs: 5
 decay_share: 0.6
 batch_size: 420
 learning_rate: 0.0015
+head_replays: 3
 dropout: 0.1

@@ -172,6 +172,8 @@ class TrainingJob(Settings):
     adapter_learning_rate: float = Field(default=7e-4, gt=0)
     optimiser: Literal["muon", "adamw"] = "muon"
     """For the small encoder's matrices."""
+    head_replays: int = Field(default=0, ge=0)
+    """After each step the heads alone take this many more, on the encoder's states for recent batches."""
     decay_share: float = Field(default=0.5, gt=0, le=1)
     """The last part of training, in which the learning rate falls to nothing."""
     dropout: float = Field(default=0.15, ge=0, lt=1)

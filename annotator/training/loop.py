@@ -1,6 +1,6 @@
 """The training loop: steps, dev accuracy, early stopping and checkpoints."""
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -16,13 +16,14 @@ from annotator.model.network.small import SmallEncoder
 from annotator.model.network.storage import learnt_state, load_learnt_state
 from annotator.model.torch_engine import has_bfloat16
 from annotator.training.display import Display
-from annotator.training.examples import Examples
+from annotator.training.examples import Batch, Examples
 from annotator.training.fine_tuning import N_SCORED_SENTENCES
 from annotator.training.job import TrainingJob
 from annotator.training.objective import Objective
 from annotator.training.optimiser import make_optimisers, rate_factor
 
 CHECKPOINT_SECONDS = 180
+N_REPLAYED_BATCHES = 500
 
 
 @dataclass
@@ -52,6 +53,7 @@ class Trainer:
                 use_int8(encoder.transformer, for_training=True)
         self.optimisers = make_optimisers(objective, job, self.dtype)
         self.state = State()
+        self._recent: deque[tuple[Batch, torch.Tensor]] = deque(maxlen=N_REPLAYED_BATCHES)
         self.best_weights: dict[str, torch.Tensor] = {}
 
     def fit(self, train: Examples, dev: Examples | None, repeats: list[float], display: Display) -> None:
@@ -83,7 +85,20 @@ class Trainer:
         torch.manual_seed(self.job.seed << 32 | self.state.step)
         n_segments = int(((batch.inputs["segment"] != 0) & batch.inputs["mask"]).sum())
         with self._autocast():
-            loss = self.objective.loss(batch)
+            encoded = self.objective.encode(batch)
+        loss = self._learn(batch, encoded, factor)
+        if self.job.head_replays:
+            self._recent.append((batch, encoded.detach()))
+            for index in torch.randint(len(self._recent), (self.job.head_replays,)).tolist():
+                self._learn(*self._recent[index], factor)
+        self.state.batch += 1
+        self.state.step += 1
+        self.state.n_segments += n_segments
+        return loss / n_segments
+
+    def _learn(self, batch: Batch, encoded: torch.Tensor, factor: float) -> float:
+        with self._autocast():
+            loss = self.objective.loss(batch, encoded)
         if not loss.isfinite():
             raise UserError(f"the loss is not finite at step {self.state.step}: lower the learning rates")
         if loss.requires_grad:
@@ -94,10 +109,7 @@ class Trainer:
                     group["lr"] = group["peak_lr"] * factor
                 optimiser.step()
                 optimiser.zero_grad()
-        self.state.batch += 1
-        self.state.step += 1
-        self.state.n_segments += n_segments
-        return loss.item() / n_segments
+        return loss.item()
 
     def _end_epoch(self, train: Examples, dev: Examples | None, display: Display) -> None:
         state = self.state

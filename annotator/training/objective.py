@@ -48,10 +48,13 @@ class Objective(nn.Module):
                 parametrize.remove_parametrizations(module, "weight")
         return self.network.cpu().eval()
 
-    def loss(self, batch: Batch) -> Tensor:
+    def encode(self, batch: Batch) -> Tensor:
+        return self.network.encoder(self._tensors(batch.inputs))
+
+    def loss(self, batch: Batch, encoded: Tensor) -> Tensor:
         """The weighted sum over the batch's gold values."""
         total = torch.zeros((), device=self._device)
-        for name, logits, targets in self.scores(batch):
+        for name, logits, targets in self.scores(batch, encoded):
             is_exact = targets < logits.shape[1]
             losses = functional.cross_entropy(
                 logits, torch.where(is_exact, targets, MASK), ignore_index=MASK, reduction="sum"
@@ -83,11 +86,11 @@ class Objective(nn.Module):
             all_right, all_masked = torch.stack(features).all(0)
             yield "feats", all_right[~all_masked]
 
-    def scores(self, batch: Batch) -> Iterator[tuple[str, Tensor, Tensor]]:
+    def scores(self, batch: Batch, encoded: Tensor | None = None) -> Iterator[tuple[str, Tensor, Tensor]]:
         """Each output's logits [piece, label] and targets [piece], for the sentences with gold for it."""
         inputs, targets = self._tensors(batch.inputs), self._tensors(batch.targets)
         conventions = torch.from_numpy(batch.conventions).to(self._device)
-        states = self.network.encode(inputs)
+        states = self.network.dropout(self.encode(batch) if encoded is None else encoded)
         tags = torch.zeros_like(inputs["segment"])
         for name, head in self.network.heads.items():  # The tagger comes first.
             outputs = [output for output in _outputs(name, head) if output in targets]

@@ -30,7 +30,7 @@ from annotator.training.splitter import train_splitter
 # Settings that a resumed job may change: they do not alter what the checkpoint means.
 _FREE_SETTINGS = {
     *("parameters", "name", "description", "licence", "raw_text_credit", "output", "corpora_from"),
-    *("epochs", "patience", "decay_share", "precision", "device", "threads"),
+    *("epochs", "patience", "decay_share", "head_replays", "precision", "device", "threads"),
 }
 
 

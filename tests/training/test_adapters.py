@@ -37,7 +37,7 @@ def adapted(corpus, tmp_path_factory):
     adapters = {"rank": 4, "n_layers": 1}
     encoder = {"kind": "pretrained", "name": name, "window": 24, "n_subwords": 120, "adapters": adapters}
     return ModelFolder.find(
-        run_job(folder, [corpus], encoder=encoder, layers=LAYERS, adapter_learning_rate=0.01)
+        run_job(folder, [corpus], encoder=encoder, layers=LAYERS, adapter_learning_rate=0.01, head_replays=1)
     )
 
 
