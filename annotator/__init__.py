@@ -20,8 +20,8 @@ def load(
     `device` is `cpu` (ONNX Runtime, on `threads` threads) or a CUDA device such as `cuda:0` (torch).
     """
     # Imported here so that `annotator --help` loads no numerical library.
-    from annotator.model.engine import local_engine
     from annotator.model.folder import ModelFolder
+    from annotator.model.local_engine import local_engine
     from annotator.pipeline.annotator import Annotator
 
     folder = ModelFolder.find(model)

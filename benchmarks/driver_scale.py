@@ -22,11 +22,11 @@ from annotator.corpus import layout
 from annotator.corpus.commit import file_sum
 from annotator.corpus.digests import DIGESTS, ID_BYTES, file_digests
 from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep
-from annotator.corpus.planner import Planner
+from annotator.corpus.planning.planner import Planner
 from annotator.corpus.records import Counts, ShardRecord
+from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
-from annotator.corpus.takedowns import Removals
 from annotator.inputs import ReadOptions, discover, read
 from annotator.model.folder import ModelFolder
 from annotator.runtime.worker import identity

@@ -28,9 +28,9 @@ with atheris.instrument_imports(include=["annotator"]):
 
     from annotator.conversion.writing import write_treebank
     from annotator.errors import UserError
-    from annotator.inputs import ReadOptions, Record, Source, read
-    from annotator.treebanks import conllu_writer, nkjp
+    from annotator.inputs import InputSource, ReadOptions, Record, read
     from annotator.treebanks.findings import Findings
+    from annotator.treebanks.formats import conllu_writer, nkjp
     from annotator.treebanks.heads import add_heads
     from annotator.treebanks.reading import read_as_is, read_treebank, rules_for
 
@@ -66,7 +66,7 @@ def documents(name: str) -> Callable[[bytes, Path], None]:
 
     def check(content: bytes, folder: Path) -> None:
         (path := folder / name).write_bytes(content)
-        items = list(read(Source(str(path), name, len(content), 0, "", str(path), filesystem), options))
+        items = list(read(InputSource(str(path), name, len(content), "", str(path), filesystem), options))
         assert items
         for item in items:
             if isinstance(item, Record):

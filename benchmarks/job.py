@@ -22,8 +22,8 @@ from annotator.corpus.commit import ShardFiles
 from annotator.corpus.feed import ShardInput
 from annotator.corpus.reader import Corpus
 from annotator.inputs import ReadOptions, Record, discover, read
-from annotator.model.engine import local_engine
 from annotator.model.folder import ModelFolder
+from annotator.model.local_engine import local_engine
 from annotator.pipeline.annotator import Annotator
 from annotator.runtime.settings import AnnotationJob
 from annotator.runtime.worker import identity

@@ -14,8 +14,8 @@ import numpy as np
 from measuring import read_texts
 from ufal.chu_liu_edmonds import chu_liu_edmonds
 
-from annotator.model.engine import local_engine
 from annotator.model.folder import ModelFolder
+from annotator.model.local_engine import local_engine
 from annotator.pipeline.prepare import Preparer
 from annotator.text.document import Document
 from annotator.text.parts import blocks

@@ -7,21 +7,21 @@ import pyarrow.parquet as pq
 
 from annotator.columns import TOKENS
 from annotator.corpus import layout
-from annotator.corpus.backfill import backfill
 from annotator.corpus.commit import ShardFiles, commit
 from annotator.corpus.digests import digests_of, id_digest
 from annotator.corpus.feed import Feed
 from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep
-from annotator.corpus.planner import Planner
+from annotator.corpus.planning.backfill import backfill
+from annotator.corpus.planning.planner import Planner
 from annotator.corpus.records import ModelIdentity, ShardRecord
-from annotator.corpus.removal import Remover
-from annotator.corpus.rewriting import Rewriter
+from annotator.corpus.removing.removal import Remover
+from annotator.corpus.removing.rewriting import Rewriter
+from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
-from annotator.corpus.takedowns import Removals
 from annotator.inputs import Record, Reject, read
+from annotator.plumbing.progress import Display
 from annotator.runtime.job import find_sources, pending_shards
-from annotator.runtime.progress import Display
 from annotator.runtime.settings import AnnotationJob
 from annotator.text.document import Document
 

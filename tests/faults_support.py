@@ -22,9 +22,9 @@ from support import ROOT
 
 from annotator.cli.main import cli
 from annotator.corpus import runs
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
 from annotator.corpus.storage import Storage
-from annotator.corpus.verify import verify
 from annotator.errors import UserError
 from annotator.exports.job import export
 from annotator.runtime import job
@@ -42,10 +42,10 @@ class InlinePool:
     def __init__(self, writer, folder, *_):
         if folder.hash not in _workers:
             _workers[folder.hash] = ShardWorker(folder)
-            _workers[folder.hash].own_engine  # noqa: B018 (its folder may be gone when it is next used)
+            _workers[folder.hash]._engine.own  # noqa: B018 (its folder may be gone when it is next used)
         self._worker, self._writer = _workers[folder.hash], writer.for_worker("w1")
 
-    def tend(self, _):
+    def resize(self, _):
         return 1
 
     def submit(self, request):
@@ -64,7 +64,7 @@ def command(*arguments):
     """Run the command line in this process. Returns what it printed; a refusal is raised."""
     arguments = [*arguments, "--workers", 1, "--gpus", 0] if arguments[0] == "run" else arguments
     with (
-        patch.object(job, "ProcessPool", InlinePool),
+        patch.object(job, "OneProcess", InlinePool),
         patch.object(runs, "LEASE_SECONDS", 0),  # A job that was killed in this process would seem alive.
         patch("signal.signal"),
         redirect_stdout(io.StringIO()) as printed,

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from annotator.terminal import as_plain_text
+from annotator.plumbing.terminal import as_plain_text
 
 NAME = "a\x1b]0;title\x07\x1b[8m\x9b2J\r"
 SPELT = r"a\u001b]0;title\u0007\u001b[8m\u009b2J"
@@ -37,8 +37,8 @@ def test_errors_and_tables(tmp_path):
 
 def test_lines_above_a_live_bar():
     script = (
-        "import sys; from annotator.runtime.progress import Display\n"
-        "from annotator.terminal import guard_output; guard_output()\n"
+        "import sys; from annotator.plumbing.progress import Display\n"
+        "from annotator.plumbing.terminal import guard_output; guard_output()\n"
         "with Display() as display: display.say(sys.argv[1])"
     )
     shown = on_a_terminal("-c", script, NAME.replace("\x07", ""))

@@ -43,8 +43,8 @@ def compare(
 
     from annotator.evaluation import matrix
     from annotator.evaluation.gold import read_genres
-    from annotator.model.engine import local_engine
     from annotator.model.folder import ModelFolder
+    from annotator.model.local_engine import local_engine
     from annotator.pipeline.annotator import Annotator
 
     if wrong := [item for item in rename if "=" not in item]:

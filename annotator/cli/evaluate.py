@@ -92,8 +92,8 @@ def _score_model(
 ) -> tuple[dict[str, str], list[dict[str, Any]]]:
     from annotator import DEFAULT_MODEL
     from annotator.evaluation.scoring import score_model
-    from annotator.model.engine import local_engine
     from annotator.model.folder import ModelFolder
+    from annotator.model.local_engine import local_engine
     from annotator.pipeline.annotator import Annotator
 
     folder = ModelFolder.find(model or DEFAULT_MODEL)

@@ -57,12 +57,12 @@ def export(
     import signal
 
     from annotator.exports import job
-    from annotator.exports.progress import shown
-    from annotator.runtime.machine import count_cores
+    from annotator.plumbing.processes import count_cores
+    from annotator.plumbing.progress import Display
 
     # So that a scheduler's request to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with shown() as progress:
+    with Display() as display:
         summary = job.export(
             corpus,
             format_name,
@@ -77,7 +77,7 @@ def export(
             unfinished=unfinished,
             overwrite=overwrite,
             workers=workers or count_cores(),
-            progress=progress,
+            progress=display.counter("segments", last_stage="Writing"),
         )
     counts = ", ".join(_counted(count, unit) for unit, count in summary.counts.items())
     click.echo(f"Wrote {summary.path}: {counts}.")

@@ -6,7 +6,7 @@ from importlib import import_module
 import click
 
 from annotator.errors import UserError
-from annotator.terminal import guard_output
+from annotator.plumbing.terminal import guard_output
 
 # Each is the function of that name in the module of that name in this package.
 COMMANDS = [

@@ -71,7 +71,7 @@ def project(
     address: str | None,
 ) -> None:
     """Grow a treebank from parallel text, by weighted projection."""
-    from annotator.exports.progress import shown
+    from annotator.plumbing.progress import Display
     from annotator.projection import graphs
     from annotator.projection.job import project_files
     from annotator.projection.rules import read_rules
@@ -103,7 +103,7 @@ def project(
     if valency:
         method.valency = read_valency(File(valency, str(valency)))
     files = [File(path, str(path)) for path in paths]
-    with shown("pairs") as progress:
+    with Display() as display:
         counts = project_files(
             files[0],
             files[1],
@@ -113,7 +113,7 @@ def project(
             overwrite=overwrite,
             workers=workers,
             address=address,
-            progress=progress,
+            progress=display.counter("pairs", last_stage="Writing"),
         )
     for outcome, count in counts.items():
         click.echo(f"{count:>12,} {outcome}")

@@ -18,13 +18,13 @@ def remove(folder: str, ids: tuple[str, ...], ids_from: TextIO | None, undo: boo
     Their text and tokens are deleted, under whatever id, and no later run brings them back.
     """
     from annotator.corpus import layout
-    from annotator.corpus.backfill import backfill
+    from annotator.corpus.planning.backfill import backfill
     from annotator.corpus.reader import Corpus
-    from annotator.corpus.removal import Remover
-    from annotator.corpus.rewriting import Rewriter
+    from annotator.corpus.removing.removal import Remover
+    from annotator.corpus.removing.rewriting import Rewriter
     from annotator.corpus.runs import exclusive_run
     from annotator.errors import UserError
-    from annotator.runtime.wording import counted, listed
+    from annotator.plumbing.figures import counted, listed
 
     try:
         wanted = {*ids, *(line.strip() for line in ids_from or ())} - {""}

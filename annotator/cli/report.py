@@ -13,24 +13,22 @@ import click
 )
 def report(folder: str, output: str, by: str | None) -> None:
     """Write one HTML page for checking a corpus."""
-    from rich.progress import track
-
-    from annotator.console import ProgressConsole
     from annotator.corpus.reader import Corpus
+    from annotator.plumbing.progress import Display
     from annotator.text.dictionary import Dictionary
     from annotator.viewing import page
     from annotator.viewing.report import groups, sections
-    from annotator.viewing.report.survey import Survey
+    from annotator.viewing.report.survey import ReportCounts
 
     corpus = Corpus.open(folder)
     path = page.target(output, (".html", ".htm"))
     has_dictionary = corpus.plan.model and corpus.plan.model.dictionary
-    survey = Survey(groups.choose(corpus.shards, by), Dictionary() if has_dictionary else None)
-    console = ProgressConsole()
-    for shard in track(
-        corpus.shards, "Reading", console=console, transient=True, disable=not console.is_terminal
-    ):
-        survey.add(shard)
+    survey = ReportCounts(groups.choose(corpus.shards, by), Dictionary() if has_dictionary else None)
+    with Display() as display:
+        progress = display.counter("shards")
+        for done, shard in enumerate(corpus.shards, 1):
+            survey.add(shard)
+            progress("Reading", done, len(corpus.shards))
     name = str(corpus.storage).rstrip("/").rpartition("/")[2]
     page.save(path, sections.render(corpus, survey, name))
     extent = "" if corpus.finished else " of an unfinished job"

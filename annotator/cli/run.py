@@ -50,10 +50,11 @@ def run(file: Path | None, redo: bool, allow_loss: bool, estimate: bool, **optio
     start = time.monotonic()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A scheduler's warning is a Ctrl-C.
     from annotator.errors import UserError
-    from annotator.runtime import wording
+    from annotator.plumbing import figures
+    from annotator.plumbing.progress import Display
+    from annotator.runtime import status_text
     from annotator.runtime.estimate import estimate as estimate_job
     from annotator.runtime.job import run_job
-    from annotator.runtime.progress import Display
     from annotator.runtime.settings import load_job
 
     job = load_job(file, options)
@@ -67,12 +68,12 @@ def run(file: Path | None, redo: bool, allow_loss: bool, estimate: bool, **optio
     status, seconds = result.status, time.monotonic() - start
     if result.n_annotated and status.run:
         speed = f"{status.run.segments / seconds:,.0f} segments/s"
-        shards = wording.counted(result.n_annotated, "shard")
-        click.echo(f"Annotated {shards} in {wording.duration(seconds)}, {speed}.")
+        shards = figures.counted(result.n_annotated, "shard")
+        click.echo(f"Annotated {shards} in {figures.duration(seconds)}, {speed}.")
     elif status.state == "finished":
         click.echo("Nothing to do: the corpus is up to date.")
-    click.echo(f"{job.output} holds {wording.contents(status)}")
-    click.echo("\n".join(wording.reject_lines(status)))
+    click.echo(f"{job.output} holds {status_text.contents(status)}")
+    click.echo("\n".join(status_text.reject_lines(status)))
     if result.faults:
         n_more = len(result.faults) - 3
         raise UserError("; ".join(result.faults[:3]) + f"; and {n_more:,} more" * (n_more > 0))

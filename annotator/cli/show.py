@@ -26,7 +26,7 @@ def show(subject: str, doc: str | None, extent: str | None, output: str | None, 
     """
     import sys
 
-    from annotator.terminal import unguarded
+    from annotator.plumbing.terminal import unguarded
     from annotator.viewing import page, terminal
     from annotator.viewing import show as showing
     from annotator.viewing.sentence import sentences

@@ -15,7 +15,7 @@ def status(folder: str, as_json: bool) -> None:
 
     from annotator.corpus.status import Status, status_of
     from annotator.corpus.storage import Storage
-    from annotator.runtime.wording import status_lines
+    from annotator.runtime.status_text import status_lines
 
     found = status_of(Storage.at(folder))
     click.echo(

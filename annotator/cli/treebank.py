@@ -84,12 +84,13 @@ def convert(
 
     Constituency trees get heads and relations, unless the output is a constituency format too.
     """
-    from annotator.conversion.source import Source
-    from annotator.conversion.writing import WRITERS, write_treebank
-    from annotator.exports.output import check_target
+    from annotator.conversion.source import TreebankInput
+    from annotator.conversion.writing import write_treebank
+    from annotator.plumbing.output import check_target
     from annotator.treebanks.findings import Findings
+    from annotator.treebanks.formats import registry
 
-    source, findings = Source(**options), Findings()
+    source, findings = TreebankInput(**options), Findings()
     if to == "tei" and entities != "iob2":
         raise click.UsageError("tei holds entities as spans, not as labels: drop --entities")
     if report and report.resolve() == output.resolve():
@@ -97,7 +98,7 @@ def convert(
     for target in filter(None, (output, report)):
         source.check_output(target)
     check_target(output, is_folder=to == "tei", overwrite=overwrite)
-    sentences = source.read(findings, keep_phrases=WRITERS[to].tree is not None)
+    sentences = source.read(findings, keep_phrases=registry.FORMATS[to].writer.tree is not None)
     n_written = (
         write_treebank(sentences, to, output.resolve(), findings, entities=entities, overwrite=overwrite)
         if sentences
@@ -115,11 +116,11 @@ def convert(
 def split(output: Path, shares: str, seed: int, report: Path | None, **options: Any) -> None:
     """Draw train.conllu, dev.conllu and test.conllu from a treebank."""
     from annotator.conversion import splitting
-    from annotator.conversion.source import Source
+    from annotator.conversion.source import TreebankInput
     from annotator.conversion.writing import write_treebank
     from annotator.treebanks.findings import Findings
 
-    source, findings, sizes = Source(**options), Findings(), splitting.parse_shares(shares)
+    source, findings, sizes = TreebankInput(**options), Findings(), splitting.parse_shares(shares)
     targets = {name: output / f"{name}.conllu" for name in splitting.PARTS}
     for target in filter(None, (*targets.values(), report)):
         source.check_output(target)
@@ -143,10 +144,10 @@ def stats(as_json: bool, report: Path | None, **options: Any) -> None:
     from dataclasses import replace
 
     from annotator.conversion import statistics
-    from annotator.conversion.source import Source
+    from annotator.conversion.source import TreebankInput
     from annotator.treebanks.findings import Findings
 
-    source, findings = Source(**options), Findings()
+    source, findings = TreebankInput(**options), Findings()
     if report:
         source.check_output(report)
     groups = [source.paths] if source.dependencies else [(path,) for path in source.paths]

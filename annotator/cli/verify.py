@@ -13,9 +13,9 @@ def verify(folder: str, workers: int | None) -> None:
     """
     from annotator.corpus.reader import Corpus
     from annotator.errors import UserError
-    from annotator.runtime.progress import Display
+    from annotator.plumbing.figures import counted
+    from annotator.plumbing.progress import Display
     from annotator.runtime.verification import verify_in_parallel
-    from annotator.runtime.wording import counted
 
     corpus = Corpus.open(folder)
     with Display() as display:

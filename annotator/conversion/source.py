@@ -16,7 +16,7 @@ from annotator.treebanks.sentence import Sentence
 
 
 @dataclass
-class Source:
+class TreebankInput:
     paths: tuple[Path, ...]
     format: str | None = None
     encoding: str = "utf-8"

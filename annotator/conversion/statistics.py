@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from annotator.evaluation.counts import percent
-from annotator.evaluation.tables import table
+from annotator.plumbing.figures import percent, table
 from annotator.treebanks import edges, heads, phrases
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.rules import Rules

@@ -7,35 +7,26 @@ from pathlib import Path
 import pyarrow as pa
 
 from annotator.columns import TOKENS
-from annotator.exports.base import Setup
-from annotator.exports.batches import Batch
-from annotator.exports.survey import Document
-from annotator.exports.tei import Tei
+from annotator.exports.formats.base import Setup
+from annotator.exports.formats.tei import Tei
+from annotator.exports.rendering.batches import TokenBatch
+from annotator.exports.survey import DocumentRow
+from annotator.layers import columns_of
+from annotator.treebanks.formats.registry import FORMATS
 from annotator.treebanks.sentence import Sentence
 
-COLUMNS = (
-    "lemma",
-    "tag",
-    "head",
-    "relation",
-    "spine",
-    "attach_to",
-    "attach_height",
-    "ne",
-    "ud_head",
-    "ud_relation",
-)
+_COLUMNS = columns_of(*FORMATS["tei"].writer.holds)
 
 
 def write_tei(sentences: list[Sentence], folder: Path) -> None:
     tokens = [token for sentence in sentences for token in sentence.tokens]
-    layers = frozenset(name for name in COLUMNS if any(getattr(token, name) is not None for token in tokens))
+    layers = frozenset(name for name in _COLUMNS if any(getattr(token, name) is not None for token in tokens))
     writer = Tei(Setup("treebank", layers, {}, len(tokens), len(tokens)))
     writer.write(_batches(sentences), folder / "texts")
     writer.finish(folder, writer.tally)
 
 
-def _batches(sentences: list[Sentence]) -> Iterator[Batch]:
+def _batches(sentences: list[Sentence]) -> Iterator[TokenBatch]:
     numbered = zip(accumulate(sentence.starts_document for sentence in sentences), sentences, strict=True)
     for number, group in groupby(numbered, key=lambda pair: pair[0]):
         own = [sentence for _, sentence in group]
@@ -51,6 +42,6 @@ def _batches(sentences: list[Sentence]) -> Iterator[Batch]:
                 place = {"doc_id": id_, "paragraph": paragraph, "sentence": ordinal, "position": position}
                 extent = {"start": start + first, "end": start + last, "token": token.form}
                 extent["space_after"] = token.space_after or position == len(spans)
-                rows.append(place | extent | {name: getattr(token, name) for name in COLUMNS})
+                rows.append(place | extent | {name: getattr(token, name) for name in _COLUMNS})
         table = pa.RecordBatch.from_pylist(rows, TOKENS)
-        yield Batch(table, table[:0], table[:0], {id_: Document(id_, {}, "".join(parts))})
+        yield TokenBatch(table, table[:0], table[:0], {id_: DocumentRow(id_, {}, "".join(parts))})

@@ -1,57 +1,17 @@
 """Writes gold sentences in any treebank format, and says what that format cannot hold."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from annotator.conversion import tei
 from annotator.errors import UserError
-from annotator.exports import output
-from annotator.treebanks import alpino, brackets, columns, conllu_writer, edges, negra, tiger
+from annotator.layers import COLUMNS, PARTS
+from annotator.plumbing import output
+from annotator.treebanks import edges
 from annotator.treebanks.findings import Findings
+from annotator.treebanks.formats.registry import FORMATS, TreebankWriter
 from annotator.treebanks.sentence import Sentence
 from annotator.trees.entities import respell
-from annotator.trees.hybrid import Node
-
-_LAYERS = {
-    "lemma": "lemma",
-    "tag": "tag",
-    "upos": "UPOS",
-    "feats": "features",
-    "head": "head",
-    "ud_head": "head in UD",
-    "spine": "spine",
-    "ne": "entity label",
-}
-
-
-@dataclass(frozen=True)
-class Writer:
-    holds: tuple[str, ...]
-    """Of `_LAYERS`. `arcs` is whichever dependency layer fills HEAD and DEPREL."""
-    tree: Callable[[Sentence, Node, int], str] | None = None
-    tokens: Callable[[Sentence, str], str] | None = None
-    header: str = ""
-    footer: str = ""
-
-
-_TREES = ("tag", "head", "spine")
-WRITERS = {
-    "conllu": Writer(tuple(_LAYERS), tokens=conllu_writer.write),
-    "conllup": Writer(
-        tuple(_LAYERS),
-        tokens=lambda sentence, scheme: conllu_writer.write(sentence, scheme, plus=True),
-        header=conllu_writer.PLUS_HEADER,
-    ),
-    "conllx": Writer(("lemma", "tag", "upos", "feats", "arcs"), tokens=columns.write_conllx),
-    "iob": Writer(("ne",), tokens=lambda sentence, _: columns.write_iob(sentence)),
-    "tiger": Writer((*_TREES, "lemma"), tiger.write, header=tiger.HEADER, footer=tiger.FOOTER),
-    "negra": Writer((*_TREES, "lemma"), negra.write, header=negra.HEADER),
-    "discbracket": Writer(_TREES, brackets.write_discbracket),
-    "penn": Writer(_TREES, brackets.write_penn),
-    "alpino": Writer((*_TREES, "lemma"), alpino.write, header=alpino.HEADER, footer=alpino.FOOTER),
-    "tei": Writer(tei.COLUMNS),
-}
 
 
 def write_treebank(
@@ -64,21 +24,23 @@ def write_treebank(
     overwrite: bool = False,
 ) -> int:
     """Returns the number of sentences written. The file or folder takes its name only once it is whole."""
-    writer = WRITERS[format_]
+    writer = FORMATS[format_].writer
     has = {
-        name: sum(getattr(token, name) is not None for one in sentences for token in one.tokens)
-        for name in _LAYERS
+        layer: sum(getattr(token, first) is not None for one in sentences for token in one.tokens)
+        for layer, (first, *_) in COLUMNS.items()
     }
-    if writer.tree and not has["spine"] and not any(sentence.phrases for sentence in sentences):
+    if writer.tree and not has["spines"] and not any(sentence.phrases for sentence in sentences):
         raise UserError(
             f"{format_} holds constituents, and the input has none: for Polish, add --derive-spines"
         )
-    if (format_ == "iob" or entities != "iob2") and not has["ne"]:
+    if (format_ == "iob" or entities != "iob2") and not has["entities"]:
         raise UserError("the input has no entities")
-    scheme = "pdb" if has["head"] and not has["ud_head"] else "ud"
-    holds = [{"pdb": "head", "ud": "ud_head"}[scheme] if name == "arcs" else name for name in writer.holds]
-    for name in [name for name in _LAYERS if name not in holds]:
-        findings.count(f"tokens lost their {_LAYERS[name]}, which {format_} cannot hold", has[name])
+    scheme = "pdb" if has["dependencies"] and not has["ud"] else "ud"
+    holds = set(writer.holds)
+    if writer.has_one_scheme:
+        holds.remove("ud" if scheme == "pdb" else "dependencies")
+    for layer in [layer for layer in COLUMNS if layer not in holds]:
+        findings.count(f"tokens lost their {PARTS[layer].noun}, which {format_} cannot hold", has[layer])
 
     with output.staging(target) as folder:
         staged = folder / f"whole{target.suffix}"
@@ -97,7 +59,7 @@ def write_treebank(
 
 
 def _write_file(
-    sentences: list[Sentence], writer: Writer, scheme: str, path: Path, findings: Findings
+    sentences: list[Sentence], writer: TreebankWriter, scheme: str, path: Path, findings: Findings
 ) -> int:
     n_written = 0
     with output.create(path, output.COMPRESSIONS.get(path.suffix.lower())) as file:

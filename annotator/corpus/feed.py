@@ -11,11 +11,11 @@ from annotator.corpus.layout import COPY, DETAILS, LOST, REMOVED, REPEATED_ID
 from annotator.corpus.pieces import is_piece
 from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep
 from annotator.corpus.reading import options_of, read_as_named, sources_of
+from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.salvage import NO_POSITION, Salvage
-from annotator.corpus.takedowns import Removals
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
-from annotator.inputs import Record, Reject, Source, read
+from annotator.inputs import InputSource, Record, Reject, read
 
 
 class InputChanged(UserError):
@@ -70,7 +70,7 @@ class ShardInput:
 class PieceReader:
     """Keeps its place in the open input, so pieces asked for in order cost one pass over it."""
 
-    def __init__(self, plan: Plan, given: Mapping[int, Source]) -> None:
+    def __init__(self, plan: Plan, given: Mapping[int, InputSource]) -> None:
         self._plan, self._given = plan, given
         self._source: int | None = None
         self._index = 0
@@ -97,7 +97,7 @@ class Feed:
         self,
         writer: Writer,
         plan: Plan,
-        given: Mapping[int, Source],
+        given: Mapping[int, InputSource],
         removals: Removals,
         *,
         allow_loss: bool = False,
@@ -122,7 +122,7 @@ class Feed:
         if (items := self._inputs.read(piece)) is not None:
             return items
         planned = self._plan.sources[piece.source]
-        self._distrust(planned)
+        self._forget_fingerprint(planned)
         found = self._salvage.of(piece)
         if found.n_missing and not self._allow_loss:
             fate = (
@@ -137,7 +137,7 @@ class Feed:
             )
         return found.items
 
-    def _distrust(self, planned: PlannedSource) -> None:
+    def _forget_fingerprint(self, planned: PlannedSource) -> None:
         """Make the next run read it again, even if its size and time are the same."""
         if planned.fingerprint and self._plan.model:
             sources = [replace(planned, fingerprint="")]

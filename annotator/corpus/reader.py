@@ -16,8 +16,8 @@ from annotator.corpus.digests import id_digest
 from annotator.corpus.layout import DETAILS, REMOVED, Table
 from annotator.corpus.plan import Plan
 from annotator.corpus.records import Counts, ShardRecord, read_record, read_records
+from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.storage import Storage
-from annotator.corpus.takedowns import Removals
 from annotator.errors import UserError
 
 

@@ -6,12 +6,12 @@ from functools import cache
 
 from annotator.corpus.plan import PlannedSource
 from annotator.corpus.storage import resolve
-from annotator.inputs import ReadOptions, Record, Reject, Source
+from annotator.inputs import InputSource, ReadOptions, Record, Reject
 
-Read = Callable[[Source, ReadOptions], Iterator[Record | Reject]]
+Read = Callable[[InputSource, ReadOptions], Iterator[Record | Reject]]
 
 
-def read_as_named(read: Read, source: Source, options: ReadOptions) -> Iterator[Record | Reject]:
+def read_as_named(read: Read, source: InputSource, options: ReadOptions) -> Iterator[Record | Reject]:
     """A file that was renamed or compressed keeps its first name in the corpus, so that no id moves."""
     actual = source.location.rpartition("/")[2]
     if source.name.rpartition("/")[2] == actual:
@@ -28,7 +28,7 @@ def read_as_named(read: Read, source: Source, options: ReadOptions) -> Iterator[
         yield replace(item, source=name, document=document)
 
 
-def sources_of(planned: Iterable[PlannedSource]) -> list[Source]:
+def sources_of(planned: Iterable[PlannedSource]) -> list[InputSource]:
     """Inputs that this run does not name."""
     connect = cache(resolve)
     sources = []
@@ -38,7 +38,7 @@ def sources_of(planned: Iterable[PlannedSource]) -> list[Source]:
             "/" if each.location.startswith("/") else "/".join(each.location.split("/")[:3])
         )
         path = each.location if each.location.startswith("/") else each.location.partition("://")[2]
-        sources.append(Source(each.location, each.name, each.size, 0, each.fingerprint, path, filesystem))
+        sources.append(InputSource(each.location, each.name, each.size, each.fingerprint, path, filesystem))
     return sources
 
 
@@ -50,7 +50,7 @@ _options = cache(ReadOptions.model_validate_json)
 
 
 def options_for(
-    source: Source, given: ReadOptions, old: PlannedSource | None
+    source: InputSource, given: ReadOptions, old: PlannedSource | None
 ) -> tuple[ReadOptions, list[str]]:
     """The options to read a file with now, and those of them that are the file's own.
 

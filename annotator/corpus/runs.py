@@ -72,7 +72,7 @@ def exclusive_run(storage: Storage, command: str, say: Callable[[str], None]) ->
     layout.make_corpus(storage)
     earlier = _open_runs(storage)
     for name in earlier:
-        _outwait(storage, name, say)
+        _wait_for_silence(storage, name, say)
     known = (*earlier, *run_names(storage))
     number = 1 + max((int(name.partition("-")[0]) for name in known), default=0)
     writer = Writer(storage, f"{number:08d}-{uuid.uuid4().hex[:8]}")
@@ -146,7 +146,7 @@ def seems_alive(record: RunRecord) -> bool:
     return True
 
 
-def _outwait(storage: Storage, name: str, say: Callable[[str], None]) -> None:
+def _wait_for_silence(storage: Storage, name: str, say: Callable[[str], None]) -> None:
     """Return once a run is known to be dead, and refuse as soon as it shows life."""
     first = read_run(storage, name)
     start, told = time.monotonic(), False

@@ -10,8 +10,8 @@ from annotator.corpus.digests import file_digests, id_key, text_digest
 from annotator.corpus.layout import COPY, CRASHED, DETAILS, LOST, REMOVED, REPEATED_ID
 from annotator.corpus.plan import Piece, Plan
 from annotator.corpus.reader import stored_table
+from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.storage import Storage
-from annotator.corpus.takedowns import Removals
 from annotator.inputs import Record, Reject
 from annotator.text.document import Document, Span
 

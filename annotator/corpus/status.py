@@ -7,9 +7,9 @@ from annotator.corpus import layout
 from annotator.corpus.plan import Plan
 from annotator.corpus.reader import Shard
 from annotator.corpus.records import Counts, ModelIdentity, read_records
+from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.runs import RunRecord, StageTime, read_run, run_names, seems_alive
 from annotator.corpus.storage import Storage
-from annotator.corpus.takedowns import Removals
 
 STAGES = ("read", "prepare", "encode", "decode", "commit")
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import TypedDict
 
+from annotator.plumbing.figures import percent
+
 
 class Score(TypedDict):
     """Percentages, and the counts that they come from."""
@@ -14,10 +16,6 @@ class Score(TypedDict):
     gold: int
     predicted: int
     correct: int
-
-
-def percent(part: int, whole: int) -> float:
-    return 100 * part / whole if whole else 0.0
 
 
 def score(*, gold: int, predicted: int, correct: int) -> Score:

@@ -8,12 +8,12 @@ from pydantic import BaseModel, ValidationError
 
 from annotator.errors import UserError
 from annotator.evaluation.annotation import Annotation, visible, visible_offsets
+from annotator.plumbing.unpacking.streams import suffixes
 from annotator.text.document import Document, Span
 from annotator.treebanks.files import File
 from annotator.treebanks.reading import Scheme, read_treebank
 from annotator.treebanks.sentence import Sentence
 from annotator.treebanks.spacing import guess_spacing
-from annotator.unpacking.streams import suffixes
 
 
 @dataclass

@@ -9,7 +9,7 @@ from annotator.evaluation.counts import Score, score
 from annotator.evaluation.gold import Gold
 from annotator.evaluation.predictions import predict
 from annotator.evaluation.scoring import compare
-from annotator.evaluation.tables import table
+from annotator.plumbing.figures import table
 
 if TYPE_CHECKING:
     from annotator.pipeline.annotator import Annotator

@@ -13,22 +13,12 @@ from annotator.corpus.reader import Corpus
 from annotator.errors import UserError
 from annotator.evaluation.annotation import Annotation, Placed, visible, visible_offsets
 from annotator.evaluation.gold import Gold
+from annotator.layers import COLUMNS, PARTS, columns_of
 from annotator.treebanks.reading import Scheme, read_treebank
 from annotator.treebanks.sentence import Token
 
 if TYPE_CHECKING:
     from annotator.pipeline.annotator import Annotator
-
-# The columns worth unpacking for each column that the gold has.
-_COLUMNS = {
-    "tag": ["tag", "tag_confidence"],
-    "lemma": ["lemma"],
-    "upos": ["upos"],
-    "feats": ["feats"],
-    "head": ["head", "relation", "spine", "attach_to", "attach_height", "head_confidence"],
-    "ud_head": ["ud_head", "ud_relation"],
-    "ne": ["ne"],
-}
 
 
 def predict(model: "Annotator", gold: Gold, *, gold_segments: bool) -> Annotation:
@@ -69,9 +59,16 @@ def _check_text(characters: str, gold: Gold, path: str | Path) -> None:
         )
 
 
+def _columns_to_score(gold: Gold) -> list[str]:
+    layers = [layer for layer, (first, *_) in COLUMNS.items() if gold.annotation.has(first)]
+    if "dependencies" in layers and "spines" not in layers:  # The gold's spines can be derived.
+        layers.append("spines")
+    return [*columns_of(*layers), *filter(None, (PARTS[layer].confidence for layer in layers))]
+
+
 def _from_rows(texts: Mapping[str, str], batches: Iterable[pa.RecordBatch], gold: Gold) -> Annotation:
     """Rows of the token table, for texts that together are the gold's."""
-    columns = [name for layer, names in _COLUMNS.items() if gold.annotation.has(layer) for name in names]
+    columns = _columns_to_score(gold)
     annotation = Annotation(gold.annotation.characters)
     confidences = annotation.confidences = {name: {} for name in columns if name.endswith("_confidence")}
     remaining = iter(texts.items())

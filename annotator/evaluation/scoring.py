@@ -8,7 +8,8 @@ from annotator.evaluation.constituents import score_trees
 from annotator.evaluation.counts import match, match_by_label
 from annotator.evaluation.gold import Gold, read_gold
 from annotator.evaluation.predictions import predict, read_predictions
-from annotator.evaluation.words import MEASURES, Comparison, has_old_tagset
+from annotator.evaluation.words import MEASURES, WordComparison, has_old_tagset
+from annotator.layers import LAYERS, columns_of
 from annotator.treebanks.reading import Scheme
 
 if TYPE_CHECKING:
@@ -18,7 +19,8 @@ Result = dict[str, Any]
 
 _CONFIDENCES = {"tag": "tag_confidence", "uas": "head_confidence"}
 _RELATIONS = {"las": "relations", "ud_las_subtypes": "ud_relations"}
-_LAYERS = ("tag", "lemma", "upos", "feats", "head", "relation", "spine", "ud_head", "ud_relation", "ne")
+# A spine is scored together with its attachment.
+_SCORED = [column for column in columns_of(*LAYERS) if column not in columns_of("spines")[1:]]
 
 
 def score_model(
@@ -61,7 +63,7 @@ def compare(
     segmentation: bool = True,
 ) -> Result:
     """Every measure for which both sides have the layers."""
-    in_gold = [column for column in _LAYERS if gold.has(column)]
+    in_gold = [column for column in _SCORED if gold.has(column)]
     in_both = [column for column in in_gold if predicted.has(column)]
     result: Result = {
         "old_tagset": has_old_tagset(gold),
@@ -81,10 +83,10 @@ def compare(
     for name, measure in MEASURES.items():
         if measure.column not in in_both or (measure.heads and measure.heads not in in_both):
             continue
-        comparison = Comparison(measure, gold, predicted)
+        comparison = WordComparison(measure, gold, predicted)
         scores[name] = comparison.score()
         if uncorrected and name in ("tag", "lemma"):
-            scores[f"{name}_uncorrected"] = Comparison(measure, gold, uncorrected).score()
+            scores[f"{name}_uncorrected"] = WordComparison(measure, gold, uncorrected).score()
         if confidences := predicted.confidences.get(_CONFIDENCES.get(name, "")):
             result["calibration"][_CONFIDENCES[name]] = comparison.calibration(confidences)
         if name in _RELATIONS:

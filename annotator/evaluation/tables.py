@@ -1,10 +1,11 @@
 """A result as plain-text tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from annotator.evaluation.counts import Score
 from annotator.evaluation.scoring import Result
 from annotator.evaluation.words import CONFIDENT, MISSED
+from annotator.plumbing.figures import table
 
 _NAMES = {
     "tag_uncorrected": "Tag, no dictionary correction",
@@ -84,17 +85,3 @@ def _matrix(confusion: dict[str, dict[str, int]]) -> str:
         counts = [confusion[relation].get(label, 0) for label in (*shown, MISSED)]
         rows.append([f"{number:2} {relation}", *counts, sum(confusion[relation].values()) - sum(counts)])
     return table(["", *map(str, range(1, len(shown) + 1)), MISSED, "other"], rows)
-
-
-def table(header: list[str], rows: Sequence[Sequence[object]]) -> str:
-    cells = [header, *([_cell(value) for value in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells
-    )
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.2f}"
-    return "-" if value is None else str(value)

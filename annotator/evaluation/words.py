@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.evaluation.annotation import Annotation, Placed
-from annotator.evaluation.counts import Score, match_by_label, percent, score
+from annotator.evaluation.counts import Score, match_by_label, score
+from annotator.plumbing.figures import percent
 from annotator.text import tagset
 from annotator.text.document import Span
 from annotator.treebanks.sentence import Token
@@ -64,7 +65,7 @@ MEASURES = {
 }
 
 
-class Comparison:
+class WordComparison:
     """One measure's values on both sides, by span, leaving out the text for which the gold has no value."""
 
     def __init__(self, measure: Measure, gold: Annotation, predicted: Annotation) -> None:

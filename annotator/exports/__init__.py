@@ -1,6 +1,6 @@
 """From a corpus to the files that search engines and treebank tools read."""
 
-# Each format's module in this package, and its class. Named as text, so that `--help` imports none of them.
+# Each format's module in `formats`, and its class. Named as text, so that `--help` imports none of them.
 FORMATS = {
     "conllu": "conllu.Conllu",
     "cwb": "cwb.Cwb",

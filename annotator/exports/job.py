@@ -4,7 +4,7 @@ import difflib
 import os
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from importlib import import_module
@@ -16,17 +16,16 @@ import pyarrow as pa
 from annotator.corpus import layout
 from annotator.corpus.reader import Corpus, Shard
 from annotator.errors import UserError
-from annotator.exports import FORMATS, output
-from annotator.exports.base import Format, Setup, Tally, field_names, identifier
-from annotator.exports.batches import batches
-from annotator.exports.pool import Pool
+from annotator.exports import FORMATS
+from annotator.exports.formats.base import ExportFormat, Setup, Tally, field_names, identifier
+from annotator.exports.rendering.batches import batches
 from annotator.exports.selection import METADATA, Selection
 from annotator.exports.survey import Survey, documents, survey
+from annotator.plumbing import output
+from annotator.plumbing.processes import Processes
+from annotator.plumbing.progress import OnProgress
 
 UNITS = ("documents", "paragraphs", "sentences", "segments", "constituents", "entities")
-
-Progress = Callable[[str, int, int], None]
-"""Called with a stage, the segments done and their total."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def export(
     unfinished: bool = False,
     overwrite: bool = False,
     workers: int = 1,
-    progress: Progress = lambda stage, done, total: None,
+    progress: OnProgress = lambda stage, done, total: None,
 ) -> Summary:
     """Write the corpus at `location` to `path`. The options are those of `annotator export`."""
     kind = _format(format_name, {"scheme": scheme, "name": name, "part-segments": part_segments})
@@ -68,7 +67,7 @@ def export(
             f"the job that writes {corpus.storage} has not finished: repeat it, "
             f"or add --unfinished to export the {len(corpus.shards):,} shards that are done"
         )
-    with output.staging(target) as folder, closing(Pool(min(workers, len(corpus.shards)))) as pool:
+    with output.staging(target) as folder, closing(Processes(min(workers, len(corpus.shards)))) as pool:
         whole, shares = _survey(corpus, selection, pool, progress)
         _check_choice(whole, selection, fields)
         setup = Setup(
@@ -111,18 +110,18 @@ def export(
     return Summary(target, counts, tally.omitted.total(), notes)
 
 
-def _format(name: str, options: dict[str, object]) -> type[Format]:
+def _format(name: str, options: dict[str, object]) -> type[ExportFormat]:
     if name not in FORMATS:
         raise UserError(f"there is no format {name!r}: choose from {', '.join(FORMATS)}")
     module, _, attribute = FORMATS[name].partition(".")
-    kind: type[Format] = getattr(import_module(f"annotator.exports.{module}"), attribute)
+    kind: type[ExportFormat] = getattr(import_module(f"annotator.exports.formats.{module}"), attribute)
     for option, value in options.items():
         if value is not None and option not in kind.options:
             raise UserError(f"--{option} does not apply to the format {name}")
     return kind
 
 
-def _target(path: str, corpus: Corpus, kind: type[Format], overwrite: bool) -> Path:
+def _target(path: str, corpus: Corpus, kind: type[ExportFormat], overwrite: bool) -> Path:
     if "://" in path or path in ("", "-"):
         raise UserError(f"--output must be a local {'folder' if kind.is_folder else 'file'}, not {path!r}")
     target = Path(path).expanduser().resolve()
@@ -138,7 +137,7 @@ def _target(path: str, corpus: Corpus, kind: type[Format], overwrite: bool) -> P
 
 
 def _survey(
-    corpus: Corpus, selection: Selection, pool: Pool, progress: Progress
+    corpus: Corpus, selection: Selection, pool: Processes, progress: OnProgress
 ) -> tuple[Survey, list[tuple[Shard, Counter[str]]]]:
     """The survey of the whole corpus, and the counts of each shard that has something to export."""
     whole, shares, done = Survey(), [], 0
@@ -164,7 +163,7 @@ def _check_choice(whole: Survey, selection: Selection, fields: Sequence[str] | N
 
 
 def _write(
-    format_: Format, shard: Shard, selection: Selection, expected: Counter[str], folder: Path
+    format_: ExportFormat, shard: Shard, selection: Selection, expected: Counter[str], folder: Path
 ) -> Tally:
     found = documents(shard, selection, text=format_.needs_text)
     by_id = {document.id: document for document, is_selected in found if is_selected}
@@ -179,7 +178,7 @@ def _write(
     return tally
 
 
-def _gather(format_: Format, parts: Iterable[Path], folder: Path) -> Path:
+def _gather(format_: ExportFormat, parts: Iterable[Path], folder: Path) -> Path:
     """The folder with all its parts, or one file of them all. Compressed parts can be joined as they are."""
     if format_.is_folder:
         for _ in parts:

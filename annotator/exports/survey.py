@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 
 from annotator.corpus.reader import Shard
 from annotator.errors import UserError
+from annotator.exports.rendering.strings import occurrences
 from annotator.exports.selection import METADATA, OWN_FIELDS, Selection, named_fields
-from annotator.exports.strings import occurrences
 from annotator.trees.hybrid import SEPARATOR
 
 
 @dataclass(frozen=True)
-class Document:
+class DocumentRow:
     id: str
     metadata: dict[str, Any]
     text: str = ""
@@ -42,11 +42,13 @@ class Survey:
         self.known_fields |= other.known_fields
 
 
-def documents(shard: Shard, selection: Selection, *, text: bool = False) -> Iterator[tuple[Document, bool]]:
+def documents(
+    shard: Shard, selection: Selection, *, text: bool = False
+) -> Iterator[tuple[DocumentRow, bool]]:
     """Each document of a shard, and whether it is selected."""
     for batch in shard.batches("documents", ["doc_id", "source", "metadata", *["text"] * text], rows=1024):
         for row in batch.to_pylist():
-            document = Document(row["doc_id"], json.loads(row["metadata"] or "{}"), row.get("text", ""))
+            document = DocumentRow(row["doc_id"], json.loads(row["metadata"] or "{}"), row.get("text", ""))
             own = {"doc_id": document.id, "id": document.id, "source": row["source"]}
             yield document, not selection.fields or selection.accepts(named_fields(own, document.metadata))
 

@@ -4,6 +4,6 @@ from annotator.inputs.discovery import discover, resolve_local
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.reading import read
 from annotator.inputs.records import Record, Reject
-from annotator.inputs.source import Source
+from annotator.inputs.source import InputSource
 
-__all__ = ["ReadOptions", "Record", "Reject", "Source", "discover", "read", "resolve_local"]
+__all__ = ["InputSource", "ReadOptions", "Record", "Reject", "discover", "read", "resolve_local"]

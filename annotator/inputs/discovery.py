@@ -19,7 +19,7 @@ from annotator.inputs.names import is_archive, tei_header_of
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.passed_over import PassedOver
 from annotator.inputs.records import storable
-from annotator.inputs.source import Source
+from annotator.inputs.source import InputSource
 
 Resolve = Callable[[str], tuple[FileSystem, str]]
 
@@ -54,7 +54,7 @@ def discover(
     known: Mapping[str, str] | None = None,
     formatted: Container[str] = (),
     exclude: Iterable[str] = (),
-) -> list[Source]:
+) -> list[InputSource]:
     """The files of `inputs`, in the order given and by path within each, every file once, however linked.
 
     `known` maps locations to the names that an earlier run gave them: names make default ids, so they
@@ -63,7 +63,7 @@ def discover(
     """
     options, known = options or ReadOptions(), known or {}
     excluded = tuple(resolve(location)[1].rstrip("/") + "/" for location in exclude)
-    sources: dict[str, Source] = {}
+    sources: dict[str, InputSource] = {}
     for given in map(str, inputs):
         if not given:
             raise UserError("an input's name is empty")
@@ -75,7 +75,7 @@ def discover(
         def has_format(file: str, scheme: str = scheme) -> bool:
             return (
                 is_archive(file)
-                or format_of(file, options) is not None
+                or format_of(file, options.format) is not None
                 or storable(scheme + file) in formatted
             )
 
@@ -85,17 +85,17 @@ def discover(
             raise UserError(f"cannot list {given}: {error.strerror or error}") from error
         for name, found, fingerprint in files:
             location = storable(scheme + found.path)
-            facts = (found.size, found.mtime_ns, fingerprint, found.path, filesystem, found.inode)
-            sources.setdefault(location, Source(location, storable(name), *facts))
+            facts = (found.size, fingerprint, found.path, filesystem, found.inode)
+            sources.setdefault(location, InputSource(location, storable(name), *facts))
             if found.path == path:
                 sources[location] = replace(sources[location], is_named=True)
     return list(_named_apart(_unlinked(list(sources.values()), known), known))
 
 
-def look_again(sources: list[Source]) -> Iterator[Source | None]:
+def look_again(sources: list[InputSource]) -> Iterator[InputSource | None]:
     """Each source as its file is now, or None if that is gone."""
 
-    def look(source: Source) -> Source | None:
+    def look(source: InputSource) -> InputSource | None:
         try:
             found = _stat(source.filesystem, source.path)
             if found is None:
@@ -115,12 +115,12 @@ def look_again(sources: list[Source]) -> Iterator[Source | None]:
             yield from pool.map(look, sources[first : first + batch])
 
 
-def _unlinked(sources: list[Source], known: Mapping[str, str]) -> list[Source]:
+def _unlinked(sources: list[InputSource], known: Mapping[str, str]) -> list[InputSource]:
     """One path for each file: those that the corpus knows, or else one with a format and no link in it."""
     uses = Counter(source.inode for source in sources)
     linked = [source for source in sources if source.inode and uses[source.inode] > 1]
 
-    def rank(source: Source) -> tuple[bool, ...]:
+    def rank(source: InputSource) -> tuple[bool, ...]:
         is_link = os.path.realpath(source.path) != source.path
         return source.fingerprint == _UNREAD, source.location not in known, is_link
 
@@ -130,7 +130,7 @@ def _unlinked(sources: list[Source], known: Mapping[str, str]) -> list[Source]:
     ]
 
 
-def _named_apart(sources: list[Source], known: Mapping[str, str]) -> Iterator[Source]:
+def _named_apart(sources: list[InputSource], known: Mapping[str, str]) -> Iterator[InputSource]:
     """The sources, with as many parent folders before a shared name as make it unique."""
     taken = set(known.values())
     uses = Counter(source.name for source in sources)

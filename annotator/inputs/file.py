@@ -12,8 +12,8 @@ from annotator.errors import InputError
 from annotator.inputs import fields
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.records import SURROGATE, Item, Record, Reject, storable
+from annotator.plumbing.unpacking.streams import BLOCK, blocks_of, decompressed
 from annotator.text.document import Document, Span
-from annotator.unpacking.streams import BLOCK, blocks_of, decompressed
 
 # An oversized record is skipped for this many times the limit. Past that it is taken to have no end.
 MAX_SKIPPED = 4

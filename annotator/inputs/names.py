@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from annotator.unpacking.archives import ARCHIVES
-from annotator.unpacking.streams import COMPRESSIONS, suffixes
+from annotator.plumbing.unpacking.archives import ARCHIVES
+from annotator.plumbing.unpacking.streams import COMPRESSIONS, suffixes
 
 # An NKJP-style document is a folder: one of these texts, its header, and layers of stand-off annotation.
 TEI_TEXTS = ("text.xml", "text_structure.xml")

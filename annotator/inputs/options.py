@@ -4,7 +4,8 @@ import codecs
 
 from pydantic import Field, field_validator
 
-from annotator.settings import Settings
+from annotator.inputs.formats import FORMATS
+from annotator.plumbing.settings import Settings
 
 MIN_RECORD_PARTS = 5_000_000
 
@@ -50,8 +51,6 @@ class ReadOptions(Settings):
     @field_validator("format")
     @classmethod
     def _known_format(cls, name: str | None) -> str | None:
-        from annotator.inputs.formats import FORMATS  # The readers import this module.
-
         if name is None:
             return None
         for known, format_ in FORMATS.items():

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from annotator.inputs.names import TEI_HEADER, is_hidden, is_tei_part
 from annotator.inputs.records import storable
-from annotator.terminal import as_plain_text
+from annotator.plumbing.terminal import as_plain_text
 
 
 class PassedOver:

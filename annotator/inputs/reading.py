@@ -16,11 +16,11 @@ from annotator.inputs.names import tei_header_of
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.passed_over import PassedOver
 from annotator.inputs.records import Item, Record, Reject, storable
-from annotator.inputs.source import Progress, Source, open_stored
+from annotator.inputs.source import InputSource, Progress, open_stored
 from annotator.inputs.tei_index import TeiIndex
-from annotator.unpacking.archives import ARCHIVES
-from annotator.unpacking.member import Member
-from annotator.unpacking.streams import blocks_of, limited, spool, stream_of, suffixes
+from annotator.plumbing.unpacking.archives import ARCHIVES
+from annotator.plumbing.unpacking.member import Member
+from annotator.plumbing.unpacking.streams import blocks_of, limited, spool, stream_of, suffixes
 
 MAX_ARCHIVE_DEPTH = 3
 MAX_MALFORMED_IN_A_ROW = 50_000
@@ -32,7 +32,7 @@ Open = Callable[[], io.BufferedReader]
 
 
 def read(
-    source: Source, options: ReadOptions | None = None, progress: Progress | None = None
+    source: InputSource, options: ReadOptions | None = None, progress: Progress | None = None
 ) -> Iterator[Item]:
     """Every record of `source` in order, and at least one item.
 
@@ -49,7 +49,7 @@ def read(
         yield from _judged(InputFile(source.name, stored, options, partial(_tei_header, source)), reopen, 0)
 
 
-def _tei_header(source: Source) -> bytes | None:
+def _tei_header(source: InputSource) -> bytes | None:
     if (path := tei_header_of(source.path)) is None:
         return None
     try:
@@ -84,7 +84,7 @@ def _judged(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Item]:
 def _items(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Item]:
     try:
         if suffixes(file.name)[0] not in ARCHIVES:
-            format_ = format_of(file.name, file.options)
+            format_ = format_of(file.name, file.options.format)
             if format_ is None:
                 raise InputError("unknown_format", UNKNOWN_FORMAT)
             yield from _until_hopeless(format_.read(file))

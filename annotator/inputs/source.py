@@ -16,7 +16,7 @@ Progress = Callable[[int], object]
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class InputSource:
     """A file to read; an archive is one source.
 
     `location` is its absolute path or URI, and `name` its path relative to the input, unique in a job.
@@ -27,7 +27,6 @@ class Source:
     location: str
     name: str
     size: int
-    mtime_ns: int
     fingerprint: str
     path: str
     filesystem: FileSystem = field(compare=False, repr=False)

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from annotator.errors import InputError
 from annotator.inputs.names import TEI_HEADER, tei_header_of
-from annotator.unpacking.member import Member
-from annotator.unpacking.streams import limited
+from annotator.plumbing.unpacking.member import Member
+from annotator.plumbing.unpacking.streams import limited
 
 
 class TeiIndex:

@@ -4,15 +4,12 @@ Plain dataclasses, so that loading a model needs only the libraries that run it.
 """
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal
+
+from annotator.layers import Layer
 
 FORMAT_VERSION = 2
 """Format 1 is format 2 without adapters and taught lemmas."""
-
-Layer = Literal[
-    "sentences", "segments", "tag", "lemma", "upos", "feats", "dependencies", "spines", "ud", "entities"
-]
-LAYERS: tuple[Layer, ...] = get_args(Layer)
 
 
 class _Published:

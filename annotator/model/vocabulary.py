@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-FEATURE_PREFIX = "feats."
-"""Each morphological feature is an output of its own, such as `feats.Case`."""
+from annotator.layers import FEATURE_PREFIX
+
 NO_VALUE = "_"
 ROOT_RELATION = "root"
 

@@ -14,9 +14,10 @@ import pyarrow as pa
 
 from annotator.columns import TOKENS
 from annotator.errors import UserError
-from annotator.model.engine import Engine, LocalEngine, local_engine
+from annotator.model.engine import Engine, LocalEngine
 from annotator.model.features import Arrays
 from annotator.model.folder import ModelFolder
+from annotator.model.local_engine import local_engine
 from annotator.pipeline.decode import Decoder, Numbering
 from annotator.pipeline.prepare import Block, Preparer
 from annotator.text.document import Document

@@ -3,8 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
+from annotator.layers import FEATURE_PREFIX
 from annotator.model.features import Arrays, commonness
-from annotator.model.vocabulary import FEATURE_PREFIX, NO_VALUE, Vocabulary
+from annotator.model.vocabulary import NO_VALUE, Vocabulary
 from annotator.text.correction import correct
 from annotator.text.lemmas import CASES, apply_rule
 from annotator.text.lexicon import Lexicon

@@ -13,7 +13,7 @@ _COMMENT = re.compile(r"#[^\t]*|#[^=\t]+=.*", re.DOTALL)
 
 
 @dataclass
-class Lines:
+class FileLines:
     """A stretch of one file."""
 
     name: str
@@ -22,14 +22,14 @@ class Lines:
 
 
 @dataclass
-class Batch:
-    source: Lines
-    target: Lines
-    alignments: list[Lines]
+class PairBatch:
+    source: FileLines
+    target: FileLines
+    alignments: list[FileLines]
     n_pairs: int
 
 
-def batches(source: File, target: File, alignments: list[File]) -> Iterator[Batch]:
+def batches(source: File, target: File, alignments: list[File]) -> Iterator[PairBatch]:
     """Raises UserError on reaching the end of a file that is shorter than another."""
     files = [source, target, *alignments]
     readers = [_sentences(source), _sentences(target), *(enumerate(file.lines(), 1) for file in alignments)]
@@ -37,10 +37,10 @@ def batches(source: File, target: File, alignments: list[File]) -> Iterator[Batc
     pairs = _pairs(files, readers)
     while group := list(islice(pairs, PAIRS_A_BATCH)):
         stretches = [
-            Lines(file.name, own[0][0] - header.count("\n"), header + "".join(text for _, text in own))
+            FileLines(file.name, own[0][0] - header.count("\n"), header + "".join(text for _, text in own))
             for file, header, own in zip(files, headers, zip(*group, strict=True), strict=True)
         ]
-        yield Batch(stretches[0], stretches[1], stretches[2:], len(group))
+        yield PairBatch(stretches[0], stretches[1], stretches[2:], len(group))
 
 
 def _pairs(

@@ -6,12 +6,12 @@ from itertools import count
 from pathlib import Path
 
 from annotator.errors import UserError
-from annotator.exports import output
-from annotator.exports.job import Progress
+from annotator.plumbing import output
+from annotator.plumbing.processes import count_cores
+from annotator.plumbing.progress import OnProgress
 from annotator.projection import induction, steps
-from annotator.projection.batches import Batch, batches
+from annotator.projection.batches import PairBatch, batches
 from annotator.projection.workers import mapping
-from annotator.runtime.machine import count_cores
 from annotator.treebanks.files import File
 
 LARGE = 20_000
@@ -28,7 +28,7 @@ def project_files(
     overwrite: bool = False,
     workers: int | None = None,
     address: str | None = None,
-    progress: Progress = lambda stage, done, total: None,
+    progress: OnProgress = lambda stage, done, total: None,
 ) -> Counter[str]:
     """Writes the trees, whole or not at all, and returns the count of each outcome."""
     result = result.resolve()
@@ -39,7 +39,7 @@ def project_files(
     if not n_pairs:
         raise UserError(f"{source.name} holds no sentence")
 
-    def reading(stage: str) -> Iterator[Batch]:
+    def reading(stage: str) -> Iterator[PairBatch]:
         done = 0
         for batch in batches(source, target, alignments):
             yield batch

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.errors import UserError
-from annotator.projection.batches import Batch, Lines
-from annotator.treebanks import conllu
+from annotator.projection.batches import FileLines, PairBatch
+from annotator.treebanks.formats import conllu
 from annotator.treebanks.sentence import Sentence
 
 MAX_TOKENS = 200
@@ -24,7 +24,7 @@ class Pair:
     """[source position, target position]: how many alignment sets hold the link. Position 0 is the root."""
 
 
-def parse_pairs(batch: Batch) -> list[Pair]:
+def parse_pairs(batch: PairBatch) -> list[Pair]:
     """Leaves out the pairs with a sentence over `MAX_TOKENS`."""
     sources, targets = (
         list(conllu.parse(lines.text.split("\n"), lines.name, first_line=lines.first))
@@ -51,7 +51,7 @@ def parse_pairs(batch: Batch) -> list[Pair]:
     return pairs
 
 
-def _links(line: str, lines: Lines, index: int, shape: tuple[int, int]) -> set[tuple[int, int]]:
+def _links(line: str, lines: FileLines, index: int, shape: tuple[int, int]) -> set[tuple[int, int]]:
     links = set()
     for item in line.replace(",", " ").split():
         if not (match := _LINK.fullmatch(item)):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from annotator.settings import Settings, load_rules
+from annotator.plumbing.settings import Settings, load_rules
 
 SHIPPED = Path(__file__).with_name("target_rules")
 

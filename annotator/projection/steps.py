@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from annotator.projection import graphs
-from annotator.projection.batches import Batch
+from annotator.projection.batches import PairBatch
 from annotator.projection.editing import Editor
 from annotator.projection.induction import ArcTypes, Candidates
 from annotator.projection.pairs import MAX_TOKENS, Pair, parse_pairs
 from annotator.projection.rules import ProjectionRules
 from annotator.projection.valency import Valency
-from annotator.treebanks import conllu, conllu_writer
+from annotator.treebanks.formats import conllu, conllu_writer
 from annotator.treebanks.sentence import Sentence
 from annotator.trees.hybrid import count_crossing
 
@@ -35,11 +35,11 @@ class Method:
     plain: bool = False
 
 
-def candidates(batch: Batch, method: Method) -> Candidates:
+def candidates(batch: PairBatch, method: Method) -> Candidates:
     return Candidates.of(graphs.project(parse_pairs(batch)), method.features, method.k)
 
 
-def final_trees(batch: Batch, method: Method, types: ArcTypes | None) -> tuple[bytes, Counter[str]]:
+def final_trees(batch: PairBatch, method: Method, types: ArcTypes | None) -> tuple[bytes, Counter[str]]:
     """The batch's trees in CoNLL-U, and what became of its pairs."""
     pairs = parse_pairs(batch)
     counts = Counter({TOO_LONG: batch.n_pairs - len(pairs)})

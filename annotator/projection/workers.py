@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from annotator.errors import UserError
-from annotator.projection.batches import Batch
-from annotator.runtime import ray_session
+from annotator.plumbing import ray_session
+from annotator.projection.batches import PairBatch
 
 Map = Callable[..., Iterator[Any]]
 
@@ -21,11 +21,11 @@ def mapping(n_workers: int, address: str | None) -> Iterator[Map]:
             yield _on_ray
 
 
-def _here(function: Callable[..., Any], batches: Iterable[Batch], *arguments: Any) -> Iterator[Any]:
+def _here(function: Callable[..., Any], batches: Iterable[PairBatch], *arguments: Any) -> Iterator[Any]:
     return (function(batch, *arguments) for batch in batches)
 
 
-def _on_ray(function: Callable[..., Any], batches: Iterable[Batch], *arguments: Any) -> Iterator[Any]:
+def _on_ray(function: Callable[..., Any], batches: Iterable[PairBatch], *arguments: Any) -> Iterator[Any]:
     import ray
 
     def oldest() -> Any:

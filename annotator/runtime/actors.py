@@ -19,10 +19,10 @@ from annotator.corpus.records import ModelIdentity, ShardRecord
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 from annotator.model.base_encoder import FOLDER_VARIABLE, TORCH_ADVICE, require_base_encoder
-from annotator.model.engine import Arrays
+from annotator.model.features import Arrays
 from annotator.model.folder import FILES, ModelFolder
+from annotator.plumbing.ray_session import USER_HOME
 from annotator.runtime.heartbeat import LONG_STEP_SECONDS, Steps
-from annotator.runtime.ray_session import USER_HOME
 from annotator.runtime.worker import (
     EncoderLost,
     Outcome,
@@ -40,7 +40,7 @@ HEARTBEAT = "heartbeat"
 
 
 @dataclass(frozen=True)
-class ModelParcel:
+class ModelFiles:
     """A model on its way to a node, which fetches the files only if it lacks them."""
 
     path: Path
@@ -50,7 +50,7 @@ class ModelParcel:
     encoder_folder: str | None  # The driver's stand-in for the hub. A node's own setting wins.
 
     @classmethod
-    def of(cls, folder: ModelFolder) -> "ModelParcel":
+    def of(cls, folder: ModelFolder) -> "ModelFiles":
         files = {name: (folder.path / name).read_bytes() for name in FILES if (folder.path / name).exists()}
         return cls(
             folder.path,
@@ -114,7 +114,7 @@ class Encoder(_Actor):
         self._lock = threading.Lock()
         self._counted_until = 0.0
 
-    def start(self, parcel: ModelParcel) -> Started:
+    def start(self, model_files: ModelFiles) -> Started:
         try:
             import torch
 
@@ -123,7 +123,7 @@ class Encoder(_Actor):
             device = (
                 "cuda:0" if torch.cuda.is_available() else "cpu"
             )  # Ray shows it one GPU, or a logical one.
-            folder = parcel.unpack()
+            folder = model_files.unpack()
             require_base_encoder(folder.card)
             self._engine = TorchEngine(folder, device)
         except ModuleNotFoundError as error:
@@ -172,14 +172,16 @@ class RemoteEngine:
 class Worker(_Actor):
     """A shard worker on one core."""
 
-    def start(self, parcel: ModelParcel, writer: Writer, runs_network: bool) -> Started:
+    def start(self, model_files: ModelFiles, writer: Writer, runs_network: bool) -> Started:
         dedicate_process()
         try:
             if not writer.is_open():
                 raise UserError(unshared(writer))
-            folder = parcel.unpack()
-            if folder.dictionary_id != parcel.model.dictionary:
-                raise UserError(f"it has dictionary {folder.dictionary_id}, not {parcel.model.dictionary}")
+            folder = model_files.unpack()
+            if folder.dictionary_id != model_files.model.dictionary:
+                raise UserError(
+                    f"it has dictionary {folder.dictionary_id}, not {model_files.model.dictionary}"
+                )
             if runs_network:
                 require_base_encoder(folder.card)
             self._worker, self._writer = ShardWorker(folder, steps=self._steps), writer

@@ -12,18 +12,13 @@ from annotator.inputs import Record, Reject
 from annotator.model.base_encoder import require_base_encoder
 from annotator.model.card import Card
 from annotator.model.folder import ModelFolder
-from annotator.runtime import ray_session
+from annotator.plumbing import ray_session
+from annotator.plumbing.figures import counted, duration, size
+from annotator.plumbing.processes import count_cores
+from annotator.plumbing.progress import Display
 from annotator.runtime.job import find_sources, watched_reader
-from annotator.runtime.machine import (
-    choose_gpus,
-    count_cluster_workers,
-    count_cores,
-    count_gpus,
-    count_workers,
-)
-from annotator.runtime.progress import Display
+from annotator.runtime.machine import choose_gpus, count_cluster_workers, count_gpus, count_workers
 from annotator.runtime.settings import AnnotationJob
-from annotator.runtime.wording import counted, duration, size
 from annotator.runtime.worker import ShardWorker, dedicate_process
 from annotator.text.document import Document
 
@@ -34,7 +29,7 @@ _SHORT_STRETCH_CHARS = 4_000  # For a large encoder on a CPU.
 
 
 @dataclass
-class Survey:
+class InputSample:
     """The size of the inputs, and stretches drawn evenly from all of their text."""
 
     documents: int = 0
@@ -46,7 +41,7 @@ class Survey:
 
 @dataclass(frozen=True)
 class Estimate:
-    survey: Survey
+    survey: InputSample
     sample_characters: int
     segments: int
     bytes: int
@@ -80,7 +75,7 @@ def estimate(job: AnnotationJob, display: Display) -> Estimate:
     read = watched_reader(job.reading, sources, display)
     start = time.perf_counter()
     stretch_chars = _SHORT_STRETCH_CHARS if folder.card.adapters and not is_gpu_measured else _STRETCH_CHARS
-    survey = take_survey(
+    survey = sample_inputs(
         (item for source in sources for item in read(source)), job.shard_chars, stretch_chars
     )
     reading = time.perf_counter() - start
@@ -115,11 +110,11 @@ def estimate(job: AnnotationJob, display: Display) -> Estimate:
     )
 
 
-def take_survey(
+def sample_inputs(
     items: Iterable[Record | Reject], shard_chars: int, stretch_chars: int = _STRETCH_CHARS
-) -> Survey:
+) -> InputSample:
     """Cuts all the text into stretches of one length, and keeps a reservoir sample of them."""
-    survey, cutter, chance = Survey(), Cutter(0, shard_chars), random.Random(0)
+    survey, cutter, chance = InputSample(), Cutter(0, shard_chars), random.Random(0)
     stretch: list[Record] | None = None
     for index, item in enumerate(items):
         survey.shards += bool(cutter.add(0, index, item))

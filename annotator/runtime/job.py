@@ -8,31 +8,31 @@ from pathlib import Path
 
 from annotator import DEFAULT_MODEL
 from annotator.corpus import layout
-from annotator.corpus.damage import DamageCheck
+from annotator.corpus.checking.damage import DamageCheck
 from annotator.corpus.feed import Feed
 from annotator.corpus.model_copy import choose_model, keep_model
 from annotator.corpus.plan import Plan
-from annotator.corpus.planner import Planner
+from annotator.corpus.planning.planner import Planner
 from annotator.corpus.reading import options_of
 from annotator.corpus.records import read_records
+from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.runs import Run, exclusive_run
 from annotator.corpus.status import Status, status_of
 from annotator.corpus.storage import Storage, resolve
-from annotator.corpus.takedowns import Removals
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
-from annotator.inputs import ReadOptions, Record, Reject, Source, discover, read
+from annotator.inputs import InputSource, ReadOptions, Record, Reject, discover, read
 from annotator.inputs.discovery import look_again
 from annotator.model.base_encoder import require_base_encoder
 from annotator.model.folder import ModelFolder
-from annotator.runtime import ray_session
+from annotator.plumbing import ray_session
+from annotator.plumbing.figures import counted, listed, size
+from annotator.plumbing.progress import Display
 from annotator.runtime.machine import choose_gpus, count_gpus, count_workers
 from annotator.runtime.meter import Meter
-from annotator.runtime.pool import Pool, ProcessPool
-from annotator.runtime.progress import Display
+from annotator.runtime.pool import OneProcess, Pool
 from annotator.runtime.scheduler import Scheduler
 from annotator.runtime.settings import AnnotationJob
-from annotator.runtime.wording import counted, listed
 from annotator.runtime.worker import identity
 
 
@@ -102,13 +102,13 @@ def run_job(job: AnnotationJob, display: Display, *, redo: bool = False, allow_l
     return Result(status_of(storage, plan), n_annotated, [*faults, *_input_faults(plan, given)])
 
 
-def _changed_meanwhile(plan: Plan, given: dict[int, Source]) -> Iterator[str]:
+def _changed_meanwhile(plan: Plan, given: dict[int, InputSource]) -> Iterator[str]:
     for number, source in zip(given, look_again(list(given.values())), strict=True):
         if source and source.fingerprint != plan.sources[number].fingerprint:
             yield f"{source.name} changed during the run: repeat the command with --redo to take that in"
 
 
-def _input_faults(plan: Plan, given: dict[int, Source]) -> Iterator[str]:
+def _input_faults(plan: Plan, given: dict[int, InputSource]) -> Iterator[str]:
     for number in filter(given.__contains__, plan.clashing):
         yield (
             f"{given[number].name} has other texts under ids that an earlier file has, so they are rejected: "
@@ -126,7 +126,7 @@ def _input_faults(plan: Plan, given: dict[int, Source]) -> Iterator[str]:
             )
 
 
-def find_sources(job: AnnotationJob, plan: Plan) -> list[Source]:
+def find_sources(job: AnnotationJob, plan: Plan) -> list[InputSource]:
     if not job.inputs and not plan.sources:
         raise UserError("nothing to annotate: name at least one INPUT file or folder")
     return discover(
@@ -140,7 +140,7 @@ def find_sources(job: AnnotationJob, plan: Plan) -> list[Source]:
 
 
 def watched_reader(
-    options: ReadOptions, sources: list[Source], display: Display, annotated: set[str] | None = None
+    options: ReadOptions, sources: list[InputSource], display: Display, annotated: set[str] | None = None
 ) -> Callable[..., Iterator[Record | Reject]]:
     """Reads with `options`, unless given a file's own. `annotated` gets the inputs that bring annotation."""
     total, done = sum(source.size for source in sources), 0
@@ -148,9 +148,9 @@ def watched_reader(
     def advance(n_bytes: int) -> None:
         nonlocal done
         done += n_bytes
-        display.reading(done, total)
+        display.show(f"Reading the inputs: {size(min(done, total))} of {size(total)}", done, total)
 
-    def reader(source: Source, options: ReadOptions = options) -> Iterator[Record | Reject]:
+    def reader(source: InputSource, options: ReadOptions = options) -> Iterator[Record | Reject]:
         for item in read(source, options, advance):
             if annotated is not None and isinstance(item, Record) and item.was_annotated:
                 annotated.add(source.name)
@@ -192,7 +192,7 @@ def _start_pool(
     if not job.address:
         n_workers, gpus = min(n_shards, job.workers or count_workers(folder.card, n_gpus)), n_gpus
         if n_workers == 1 and (not n_gpus or (n_shards == 1 and count_gpus())):
-            return ProcessPool(writer, folder, "cuda:0" if n_gpus else "cpu")
+            return OneProcess(writer, folder, "cuda:0" if n_gpus else "cpu")
         stack.enter_context(ray_session.own_ray(n_workers, n_gpus))
     from annotator.runtime.ray_pool import RayPool  # Only now: Ray reads its settings as it is imported.
 

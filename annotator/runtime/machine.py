@@ -1,7 +1,6 @@
 """The cores, memory and GPUs that this process may use."""
 
 import ctypes
-import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -12,17 +11,9 @@ from pathlib import Path
 from annotator.errors import UserError
 from annotator.model.base_encoder import TORCH_ADVICE
 from annotator.model.card import Card
+from annotator.plumbing.processes import count_cores
 
 _TORCH_BYTES = 10**9
-
-
-def count_cores() -> int:
-    """Heeds the limits of SLURM (affinity) and of containers (quota), which `cpu_count` does not."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cores = min(cores, max(1, quota // period))
-    return cores
 
 
 def free_memory() -> int:

@@ -7,6 +7,8 @@ from annotator.corpus.plan import Plan
 from annotator.corpus.records import ShardRecord
 from annotator.corpus.runs import RunRecord, StageTime
 from annotator.corpus.status import seconds_left
+from annotator.plumbing.figures import counted, duration
+from annotator.plumbing.progress import Display
 
 
 class Meter:
@@ -63,6 +65,16 @@ class Meter:
             "decode": StageTime(busy=total["decode"], waiting=total["encoder wait"]),
             "commit": StageTime(busy=total["commit"], waiting=total["storage"]),
         }
+
+    def show(self, display: Display) -> None:
+        done = self.characters - self.characters_left
+        parts = [f"{done * 100 // max(self.characters, 1)}%", f"{self.n_done:,}/{self.n_shards:,} shards"]
+        if self.seconds_left is not None:
+            parts += [f"{self.segments_a_second:,.0f} segments/s", f"{duration(self.seconds_left)} left"]
+        parts.append(counted(self.n_workers, "worker") if self.n_workers else "waiting for workers")
+        if self.n_encoders:
+            parts.append(counted(self.n_encoders, "GPU"))
+        display.show(", ".join(parts), done, self.characters)
 
     def _add(self, seconds: dict[str, float]) -> None:
         for name, spent in seconds.items():

@@ -1,7 +1,6 @@
 """What the scheduler needs of a set of workers, and the pool of one process that needs no Ray."""
 
 import multiprocessing
-import os
 import signal
 import threading
 import time
@@ -12,6 +11,7 @@ from typing import Any, Protocol
 
 from annotator.corpus.writer import Writer
 from annotator.model.folder import ModelFolder
+from annotator.plumbing.processes import die_with_parent
 from annotator.runtime.heartbeat import BEAT_SECONDS, NO_PROGRESS, START_SECONDS, Listener, Steps
 from annotator.runtime.worker import Blame, Fault, Outcome, Request, ShardWorker, dedicate_process, describe
 
@@ -23,20 +23,20 @@ class Pool(Protocol):
     @property
     def n_encoders(self) -> int: ...
 
-    def tend(self, n_wanted: int) -> int:
+    def resize(self, n_wanted: int) -> int:
         """Start or stop workers, towards `n_wanted` at most. Returns how many can take a request now."""
         ...
 
     def submit(self, request: Request) -> Future[Any]: ...
 
     def outcome(self, future: Future[Any]) -> Outcome:
-        """What came of a request that is done. A worker that died is revoked, for `tend` to replace."""
+        """What came of a request that is done. A worker that died is revoked, for `resize` to replace."""
         ...
 
     def close(self) -> None: ...
 
 
-class ProcessPool:
+class OneProcess:
     """One worker. It is a child process so that a record that crashes it leaves the job standing."""
 
     n_workers = 1
@@ -49,7 +49,7 @@ class ProcessPool:
         self._busy = False
         self._start()
 
-    def tend(self, n_wanted: int) -> int:
+    def resize(self, n_wanted: int) -> int:
         has_beaten, self._beat.value = self._beat.value, False
         if self._listener.is_silent(has_beaten=has_beaten):
             self._is_stuck = True
@@ -100,18 +100,6 @@ class ProcessPool:
         self._connection.send(request)
         outcome: Outcome = self._connection.recv()
         return outcome
-
-
-def die_with_parent() -> None:
-    """For a child process: leave Ctrl-C to the parent, and end with it even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _keep_beating(beat: c_bool, steps: Steps) -> None:

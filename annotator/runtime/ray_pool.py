@@ -19,7 +19,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 from annotator.model.folder import ModelFolder
-from annotator.runtime.actors import HEARTBEAT, Encoder, ModelParcel, Started, Worker, unshared
+from annotator.runtime.actors import HEARTBEAT, Encoder, ModelFiles, Started, Worker, unshared
 from annotator.runtime.heartbeat import NO_PROGRESS, Listener
 from annotator.runtime.machine import count_cluster_workers, worker_memory
 from annotator.runtime.worker import Blame, Fault, Outcome, Request
@@ -29,19 +29,21 @@ _CHECK_SECONDS = 120
 
 
 @dataclass(eq=False)
-class Member:
+class PoolActor:
     actor: Any
     starting: Future[Started] | None
     writer: Writer | None = None
     node: str = ""
-    encoder: "Member | None" = None  # The one that a worker last used.
+    encoder: "PoolActor | None" = None  # The one that a worker last used.
     beat: Future[bool] | None = None
     # Ray may take any time to find it a node.
     listener: Listener = field(default_factory=lambda: Listener(first_beat_within=math.inf))
     is_stuck: bool = False
 
 
-def choose_encoder(worker: Member, workers: list[Member], encoders: list[Member]) -> Member | None:
+def choose_encoder(
+    worker: PoolActor, workers: list[PoolActor], encoders: list[PoolActor]
+) -> PoolActor | None:
     """The least used encoder of the worker's own node, or else of the cluster."""
     load = Counter(other.encoder for other in workers if other is not worker)
     return min(encoders, key=lambda encoder: (encoder.node != worker.node, load[encoder]), default=None)
@@ -59,10 +61,10 @@ class RayPool:
         say: Callable[[str], None],
     ) -> None:
         self._run, self._asked_workers, self._asked_gpus, self._say = writer, workers, gpus, say
-        self._card, self._parcel = folder.card, ModelParcel.of(folder)
-        self._workers: list[Member] = []
-        self._encoders: list[Member] = []
-        self._busy: dict[Future[Any], Member] = {}
+        self._card, self._model_files = folder.card, ModelFiles.of(folder)
+        self._workers: list[PoolActor] = []
+        self._encoders: list[PoolActor] = []
+        self._busy: dict[Future[Any], PoolActor] = {}
         self._numbers = itertools.count(1)
         self._surveyed = -_SURVEY_SECONDS
         self._uses_gpus = False
@@ -78,13 +80,13 @@ class RayPool:
     def n_encoders(self) -> int:
         return len(_ready(self._encoders))
 
-    def tend(self, n_wanted: int) -> int:
+    def resize(self, n_wanted: int) -> int:
         for members in (self._encoders, self._workers):
             for member in [member for member in members if member.starting and member.starting.done()]:
-                self._welcome(member, members)
+                self._finish_start(member, members)
         if time.monotonic() - self._surveyed >= _SURVEY_SECONDS:
             self._drop_stuck_members()
-            self._resize(n_wanted)
+            self._start_and_stop_actors(n_wanted)
             self._surveyed = time.monotonic()
         return len(self._idle())
 
@@ -121,11 +123,11 @@ class RayPool:
         for member in (*self._workers, *self._encoders):
             ray.kill(member.actor)
 
-    def _able_workers(self) -> list[Member]:
+    def _able_workers(self) -> list[PoolActor]:
         """In a job with GPUs, workers wait for an encoder and leave the network to it."""
         return [] if self._uses_gpus and not _ready(self._encoders) else _ready(self._workers)
 
-    def _idle(self) -> list[Member]:
+    def _idle(self) -> list[PoolActor]:
         busy = set(self._busy.values())
         return [worker for worker in self._able_workers() if worker not in busy]
 
@@ -143,7 +145,7 @@ class RayPool:
                 elif has_answered or not beat:
                     member.beat = member.actor.beat.remote().future()
 
-    def _resize(self, n_wanted: int) -> None:
+    def _start_and_stop_actors(self, n_wanted: int) -> None:
         resources = ray.cluster_resources()
         n_gpus = int(resources.get("GPU", 0)) if self._asked_gpus is None else self._asked_gpus
         n_workers = min(n_wanted, self._asked_workers or count_cluster_workers(resources, self._card, n_gpus))
@@ -151,13 +153,13 @@ class RayPool:
         self._uses_gpus, self._size = n_encoders > 0, n_workers + n_encoders
         while len(self._encoders) < n_encoders:
             actor = _RemoteEncoder.remote()
-            self._encoders.append(Member(actor, actor.start.remote(self._parcel).future()))
+            self._encoders.append(PoolActor(actor, actor.start.remote(self._model_files).future()))
         while len(self._workers) < n_workers:
             memory = 0 if n_gpus or self._asked_workers else _placeable(worker_memory(self._card))
             actor = _RemoteWorker.options(memory=memory).remote()
             writer = self._run.for_worker(f"w{next(self._numbers)}")
-            starting = actor.start.remote(self._parcel, writer, not n_gpus).future()
-            self._workers.append(Member(actor, starting, writer))
+            starting = actor.start.remote(self._model_files, writer, not n_gpus).future()
+            self._workers.append(PoolActor(actor, starting, writer))
         in_use = {member for worker in self._busy.values() for member in (worker, worker.encoder)}
         for members, size in ((self._workers, n_workers), (self._encoders, n_encoders)):
             spare = sorted(
@@ -166,7 +168,7 @@ class RayPool:
             for member in spare[: len(members) - size]:
                 self._drop(member, members)
 
-    def _welcome(self, member: Member, members: list[Member]) -> None:
+    def _finish_start(self, member: PoolActor, members: list[PoolActor]) -> None:
         future, member.starting = member.starting, None
         assert future
         try:
@@ -190,7 +192,7 @@ class RayPool:
         if self._failed_starts > 3 * self._size:  # Each may well lose one start to a preempted node.
             raise UserError(f"Ray's actors die as they start: {cause}")
 
-    def _drop(self, member: Member, members: list[Member]) -> None:
+    def _drop(self, member: PoolActor, members: list[PoolActor]) -> None:
         if member in members:
             members.remove(member)
             ray.kill(member.actor)
@@ -226,7 +228,7 @@ def _placeable(memory: int) -> int:
     return memory and min(memory, max(sizes, default=memory))
 
 
-def _ready(members: list[Member]) -> list[Member]:
+def _ready(members: list[PoolActor]) -> list[PoolActor]:
     return [member for member in members if not member.starting]
 
 

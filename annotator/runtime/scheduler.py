@@ -8,9 +8,9 @@ from typing import Any
 from annotator.corpus.feed import Feed, InputChanged
 from annotator.corpus.records import ShardRecord
 from annotator.errors import UserError
+from annotator.plumbing.progress import Display
 from annotator.runtime.meter import Meter
 from annotator.runtime.pool import Pool
-from annotator.runtime.progress import Display
 from annotator.runtime.task import ShardFailed, Task
 from annotator.runtime.worker import Blame, Fault
 
@@ -30,7 +30,7 @@ class Scheduler:
     def run(self) -> list[str]:
         """Do every shard that can be done. Returns why any others could not."""
         while n_left := len(self._unread) + len(self._ready) + len(self._flying):
-            n_free = self._pool.tend(n_left)
+            n_free = self._pool.resize(n_left)
             self._meter.tick(self._pool.n_workers, self._pool.n_encoders)
             if n_free and (task := self._next_task()):
                 self._flying[self._pool.submit(task.request())] = task
@@ -39,13 +39,13 @@ class Scheduler:
                 self._read_one()
             else:
                 self._collect(_POLL_SECONDS)
-            self._display.annotating(self._meter)
+            self._meter.show(self._display)
         return list(self._failures)
 
     def _next_task(self) -> Task | None:
-        if any(task.needs_quiet for task in self._flying.values()):
+        if any(task.must_run_alone for task in self._flying.values()):
             return None
-        task = next((task for task in self._ready if task.needs_quiet), None)
+        task = next((task for task in self._ready if task.must_run_alone), None)
         if not self._ready or (task and self._flying):
             return None
         task = task or self._ready[0]

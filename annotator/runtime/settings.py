@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 
 from annotator import DEFAULT_MODEL
 from annotator.inputs import ReadOptions
-from annotator.settings import read_yaml, validate
+from annotator.plumbing.settings import read_yaml, validate
 
 
 class AnnotationJob(ReadOptions):

@@ -35,8 +35,8 @@ class Task:
         self._fault: Fault | None = None
 
     @property
-    def needs_quiet(self) -> bool:
-        """An encoder serves many workers. Only a try with nothing else in flight shows who killed it."""
+    def must_run_alone(self) -> bool:
+        """Whether to try a suspect while no other shard runs: any worker's batch may crash an encoder."""
         return bool(self._suspects and self._crashes and self._fault and self._fault.blame is Blame.ENCODER)
 
     def request(self) -> Request:

@@ -1,15 +1,12 @@
 """Verifying a corpus on all of a machine's cores."""
 
-import multiprocessing
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from contextlib import closing
 
+from annotator.corpus.checking.verify import ShardReport, check_shard, verify
 from annotator.corpus.reader import Corpus, Shard
-from annotator.corpus.verify import ShardReport, check_shard, verify
-from annotator.runtime.machine import count_cores
-from annotator.runtime.pool import die_with_parent
-from annotator.runtime.progress import Display
+from annotator.plumbing.processes import Processes, count_cores
+from annotator.plumbing.progress import Display
 
 _SEGMENTS_WORTH_A_PROCESS = 2_000_000
 
@@ -18,12 +15,8 @@ def verify_in_parallel(corpus: Corpus, workers: int | None, display: Display) ->
     n_processes = workers or min(count_cores(), corpus.counts.segments // _SEGMENTS_WORTH_A_PROCESS)
 
     def check_all(shards: list[Shard]) -> Iterator[ShardReport]:
-        with ExitStack() as stack:
-            reports: Iterator[ShardReport] = map(check_shard, shards)
-            if n_processes > 1:
-                pool = ProcessPoolExecutor(n_processes, multiprocessing.get_context("spawn"), die_with_parent)
-                stack.callback(pool.shutdown, cancel_futures=True)
-                reports = pool.map(check_shard, shards)
+        with closing(Processes(n_processes)) as processes:
+            reports = processes.map(check_shard, ((shard,) for shard in shards))
             for done, report in enumerate(reports, 1):
                 display.show(f"Checked {done:,}/{len(shards):,} shards", done, len(shards))
                 yield report

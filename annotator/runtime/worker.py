@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from typing import Literal
 
 import pyarrow as pa
 
@@ -16,8 +17,10 @@ from annotator.corpus.records import ModelIdentity, ShardRecord
 from annotator.corpus.writer import Revoked, WriteFailed, Writer
 from annotator.errors import UserError
 from annotator.model.card import SmallShape
-from annotator.model.engine import Arrays, Engine, local_engine
+from annotator.model.engine import Engine
+from annotator.model.features import Arrays
 from annotator.model.folder import ModelFolder
+from annotator.model.local_engine import local_engine
 from annotator.runtime.heartbeat import LONG_STEP_SECONDS, STEP_SECONDS, Steps
 from annotator.text.document import Document
 
@@ -74,33 +77,43 @@ def dedicate_process() -> None:
     pa.set_memory_pool(pa.system_memory_pool())  # Shares freed memory with NumPy and ONNX Runtime.
 
 
-class ShardWorker:
-    def __init__(self, folder: ModelFolder, device: str = "cpu", steps: Steps | None = None) -> None:
-        from annotator.pipeline.annotator import Annotator  # The driver imports this module, and needs none.
+class WorkerEngine:
+    """The encoder that a request names, or else the network in this process, loaded when first needed."""
 
-        self._folder, self._device = folder, device
-        self._steps = steps or Steps()
-        self._model = identity(folder)
-        self._encoder: Engine | None = None
-        self._annotator = Annotator(folder, self)
-        self._idle_since: float | None = None
+    def __init__(self, folder: ModelFolder, device: str, steps: Steps) -> None:
+        self._folder, self._device, self._steps = folder, device, steps
+        self.encoder: Engine | None = None
+
+    @property
+    def library(self) -> Literal["torch", "onnx"]:
+        return "torch" if self.encoder or self._device != "cpu" or self._folder.card.adapters else "onnx"
 
     @cached_property
-    def own_engine(self) -> Engine:
+    def own(self) -> Engine:
         with self._steps.step(LONG_STEP_SECONDS):
             return local_engine(self._folder, self._device)
 
     def map(self, batches: Iterable[Arrays]) -> Iterator[Arrays]:
-        """The worker is its annotator's engine, so that it keeps its caches when its encoder changes."""
-        answers = (self._encoder or self.own_engine).map(self._steps.each(batches, STEP_SECONDS))
-        is_quick = not self._encoder and isinstance(self._folder.card.encoder, SmallShape)
+        answers = (self.encoder or self.own).map(self._steps.each(batches, STEP_SECONDS))
+        is_quick = not self.encoder and isinstance(self._folder.card.encoder, SmallShape)
         return self._steps.each(answers, STEP_SECONDS if is_quick else LONG_STEP_SECONDS)
+
+
+class ShardWorker:
+    def __init__(self, folder: ModelFolder, device: str = "cpu", steps: Steps | None = None) -> None:
+        from annotator.pipeline.annotator import Annotator  # The driver imports this module, and needs none.
+
+        self._steps = steps or Steps()
+        self._model = identity(folder)
+        self._engine = WorkerEngine(folder, device, self._steps)
+        self._annotator = Annotator(folder, self._engine)
+        self._idle_since: float | None = None
 
     def _stream(self, documents: list[Document]) -> Iterator[pa.RecordBatch]:
         return self._steps.each(self._annotator.stream(documents), STEP_SECONDS)
 
     def handle(self, request: Request, writer: Writer, encoder: Engine | None = None) -> Outcome:
-        self._encoder = encoder
+        self._engine.encoder = encoder
         try:
             if isinstance(request, Annotate):
                 with self._steps.step(LONG_STEP_SECONDS):
@@ -137,9 +150,7 @@ class ShardWorker:
             run=writer.run,
             content=shard.content,
             model=self._model,
-            engine="torch"
-            if self._encoder or self._device != "cpu" or self._folder.card.adapters
-            else "onnx",
+            engine=self._engine.library,
             removals=shard.removals,
             seconds={stage: round(spent, 4) for stage, spent in seconds.items()},
             **files.description(),

@@ -7,17 +7,15 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from annotator.errors import UserError
-from annotator.model.card import Layer, SmallShape
-from annotator.settings import Settings, find_rules, read_yaml, validate
+from annotator.layers import Layer
+from annotator.model.card import SmallShape
+from annotator.plumbing.settings import Settings, find_rules, read_yaml, validate
 from annotator.treebanks.files import stored_in
+from annotator.treebanks.formats.registry import FORMATS
 from annotator.treebanks.rules import SHIPPED
 
-TreebankFormat = Literal[
-    "conllu", "conllup", "conllx", "iob", "tiger", "negra", "discbracket", "penn", "alpino", "tei"
-]
 
-
-class Corpus(Settings):
+class CorpusSettings(Settings):
     """A source of labelled sentences: a gold file, raw text with a teacher, or a gold file with a teacher."""
 
     name: str
@@ -30,7 +28,7 @@ class Corpus(Settings):
     """This many sentences of `train`, evenly spread, join the dev data and are not learnt from."""
     test: Path | None = None
     """Never learnt from or scored. Its sentences, like those of `dev`, are left out of every `train`."""
-    format: TreebankFormat | None = None
+    format: Literal[tuple(FORMATS)] | None = None  # type: ignore[valid-type]
     """By default the files' names tell."""
     rules: str | None = None
     """Head rules for constituency trees: `tiger`, `alpino`, `skladnica` or a file."""
@@ -67,7 +65,7 @@ class Corpus(Settings):
     """The chance that a pass takes a sentence with no entity, no digit and at most one capital."""
 
     @model_validator(mode="after")
-    def _has_one_source(self) -> "Corpus":
+    def _has_one_source(self) -> "CorpusSettings":
         if bool(self.train) == bool(self.text):
             raise ValueError("give either train or text")
         if self.text and self.held_out:
@@ -83,7 +81,7 @@ class Corpus(Settings):
         return [*(stored_in(path) for path in treebanks if path), *rules, *self.text]
 
 
-class SmallEncoder(Settings):
+class SmallSettings(Settings):
     """The small encoder, trained from nothing. The default shape is that of pl-fast."""
 
     kind: Literal["small"] = "small"
@@ -106,7 +104,7 @@ class SmallEncoder(Settings):
         return SmallShape(**self.model_dump(exclude={"subwords_from", "n_subwords", "n_features"}))
 
 
-class Adapters(Settings):
+class AdapterSettings(Settings):
     """Low-rank adapters on every matrix. The encoder stays frozen, and the model holds no copy of it."""
 
     rank: int = Field(default=32, gt=0)
@@ -114,7 +112,7 @@ class Adapters(Settings):
     """Adapts only this many of the top layers, which trains faster."""
 
 
-class PretrainedEncoder(Settings):
+class PretrainedSettings(Settings):
     """A Hugging Face encoder, fine-tuned."""
 
     kind: Literal["pretrained"]
@@ -122,7 +120,7 @@ class PretrainedEncoder(Settings):
     """Its name on the hub, or its folder."""
     revision: str | None = None
     """A commit on the hub. By default the latest."""
-    adapters: Adapters | None = None
+    adapters: AdapterSettings | None = None
     n_subwords: int | None = Field(default=None, gt=0)
     """Cuts the vocabulary to the subwords commonest in the job's text. Needs a Unigram tokenizer."""
     config: dict[str, Any] = Field(default_factory=dict)
@@ -143,14 +141,14 @@ class TrainingJob(Settings):
     """The model folder. Checkpoints go beside it, in a folder whose name ends in `.training`."""
     corpora_from: Path | None = None
     """Another job, relative to this file, whose corpora come first. Entries here amend them by name."""
-    corpora: list[Corpus] = Field(min_length=1)
+    corpora: list[CorpusSettings] = Field(min_length=1)
     layers: list[Layer] | None = None
     """By default, all that the corpora have."""
     weights: dict[Layer, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
     """A factor on each layer's loss. The default is 1."""
     dictionary: bool = True
     """Whether to use Morfeusz. Turn it off for languages other than Polish."""
-    encoder: Annotated[SmallEncoder | PretrainedEncoder, Field(discriminator="kind")] = SmallEncoder()
+    encoder: Annotated[SmallSettings | PretrainedSettings, Field(discriminator="kind")] = SmallSettings()
     start_from: str | None = None
     """A model to fine-tune. Its encoder, dictionary and head width replace this job's."""
     raw_text: list[Path] = Field(default_factory=list)

@@ -1,6 +1,5 @@
 """A training job from start to finish."""
 
-import fcntl
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,19 +12,20 @@ from annotator.errors import UserError
 from annotator.model.features import Arrays, Featuriser
 from annotator.model.folder import SPLITTER, ModelFolder, checksum
 from annotator.model.torch_engine import find_device
+from annotator.plumbing.files import locked
+from annotator.plumbing.progress import Display
 from annotator.text.dictionary import Dictionary, NoDictionary
 from annotator.text.lexicon import Lexicon
-from annotator.training import fine_tuning
-from annotator.training.calibrate import apply_temperatures, fit_temperatures
-from annotator.training.data import Data, load_data
-from annotator.training.display import Display
-from annotator.training.examples import Examples, Numberer, build_examples
-from annotator.training.initial import continued_model, new_model
+from annotator.training.data.examples import Examples, Numberer, build_examples
+from annotator.training.data.loading import Data, load_data
+from annotator.training.fitting.calibrate import apply_temperatures, fit_temperatures
+from annotator.training.fitting.loop import Trainer
+from annotator.training.fitting.objective import Objective
+from annotator.training.fitting.splitter import train_splitter
 from annotator.training.job import TrainingJob
-from annotator.training.loop import Trainer
-from annotator.training.objective import Objective
-from annotator.training.saving import check_output, save_model
-from annotator.training.splitter import train_splitter
+from annotator.training.saving.folder import check_output, save_model
+from annotator.training.starting import fine_tuning
+from annotator.training.starting.initial import continued_model, new_model
 
 # Settings that a resumed job may change: they do not alter what the checkpoint means.
 _FREE_SETTINGS = {
@@ -100,12 +100,7 @@ def _splitter(
 def _work_folder(job: TrainingJob, output: Path, restart: bool) -> Iterator[Path]:
     """The folder of checkpoints, locked, and known to belong to this job."""
     work = output.with_name(output.name + ".training")
-    work.mkdir(parents=True, exist_ok=True)
-    with (work / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise UserError(f"another job is training {output}") from error
+    with locked(work, f"another job is training {output}"):
         settings = job.model_dump(mode="json", exclude=_FREE_SETTINGS)
         files = [*job.raw_text, *(file for corpus in job.corpora for file in corpus.files())]
         files = [file for path in files for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]

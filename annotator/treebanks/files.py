@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annotator.errors import InputError, UserError
-from annotator.unpacking.archives import ARCHIVES
-from annotator.unpacking.member import Member
-from annotator.unpacking.streams import blocks_of, decompressed, stream_of, suffixes
+from annotator.plumbing.unpacking.archives import ARCHIVES
+from annotator.plumbing.unpacking.member import Member
+from annotator.plumbing.unpacking.streams import blocks_of, decompressed, stream_of, suffixes
 
 # A treebank is held in memory, so a small file must not stand for an endless one.
 MAX_EXPANSION, _FREE_BYTES = 300, 1 << 21

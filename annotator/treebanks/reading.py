@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Literal
 
 from annotator.errors import UserError
-from annotator.treebanks import conllu, nkjp
 from annotator.treebanks.files import File, files_of
 from annotator.treebanks.findings import Findings
-from annotator.treebanks.formats import FORMATS, format_of
+from annotator.treebanks.formats import conllu, nkjp
+from annotator.treebanks.formats.registry import FORMATS, format_of
 from annotator.treebanks.heads import add_heads
 from annotator.treebanks.rules import Rules, read_rules
 from annotator.treebanks.sentence import Sentence

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from annotator.settings import Settings, load_rules
+from annotator.plumbing.settings import Settings, load_rules
 from annotator.treebanks.sentence import Token
 from annotator.trees.hybrid import Node
 

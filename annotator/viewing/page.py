@@ -7,6 +7,7 @@ from pathlib import Path
 
 from annotator.columns import TOKENS
 from annotator.errors import UserError
+from annotator.plumbing.files import replacing
 from annotator.viewing import svg
 from annotator.viewing.picture import draw
 from annotator.viewing.sentence import Sentence, showable
@@ -110,10 +111,5 @@ def target(output: str, suffixes: Sequence[str]) -> Path:
 
 
 def save(path: Path, content: str) -> None:
-    """Write a file that is never seen half-written."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
+    with replacing(path) as partial:
         partial.write_text(content, encoding="utf-8")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -11,8 +11,8 @@ from itertools import groupby
 from pathlib import Path
 
 import annotator
-from annotator.treebanks import conllu_writer
 from annotator.treebanks.files import File
+from annotator.treebanks.formats import conllu_writer
 from annotator.treebanks.sentence import Sentence, Token
 
 MOST_WORDS = 40

@@ -2,18 +2,16 @@ import json
 import subprocess
 import sys
 from pathlib import Path
-from typing import get_args
 
 import pytest
 from support import SHARED, needs_shared
 from treebank_support import NEGRA, SHAPE, TIGER, conllu, in_process, read, shape, write
 
 from annotator.cli import treebank as command
-from annotator.conversion.writing import WRITERS, write_treebank
-from annotator.training.job import TreebankFormat
+from annotator.conversion.writing import write_treebank
 from annotator.treebanks import edges, heads
 from annotator.treebanks.findings import Findings
-from annotator.treebanks.formats import FORMATS
+from annotator.treebanks.formats.registry import FORMATS
 from annotator.treebanks.reading import read_treebank
 from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.entities import SPELLINGS
@@ -50,7 +48,7 @@ def through(tmp_path, sentences, format_, **options):
 
 
 def test_every_list_of_formats_agrees():
-    assert command.FORMATS == list(FORMATS) == list(WRITERS) == list(get_args(TreebankFormat))
+    assert list(FORMATS) == command.FORMATS
     assert (list(heads.HEURISTICS), list(SPELLINGS)) == (command.HEURISTICS, command.SPELLINGS)
 
 
@@ -63,7 +61,7 @@ def test_between_constituency_formats_a_tree_stays_as_it_is(tmp_path, format_):
     assert (sentence.id, shape(sentence.phrases)) == ("s1", SHAPE.replace("HD", "NK"))
 
 
-@pytest.mark.parametrize("format_", [name for name in WRITERS if name != "iob"])
+@pytest.mark.parametrize("format_", [name for name in FORMATS if name != "iob"])
 def test_text_stays_text(tmp_path, format_):
     tokens = [
         Token(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from corpus_support import build, remove
 
-from annotator.corpus import planner
+from annotator.corpus.planning import planner
 from annotator.corpus.storage import Storage
 
 

@@ -11,9 +11,9 @@ import pytest
 from corpus_support import build, contents, remove, rows, twenties, write_jsonl
 from support import ROOT
 
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
 from annotator.corpus.storage import Storage
-from annotator.corpus.verify import verify
 from annotator.errors import UserError
 
 TEXTS = twenties("a", 4)

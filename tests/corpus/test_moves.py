@@ -8,9 +8,9 @@ import pytest
 from corpus_support import build, contents, remove, rows, twenties, write_jsonl, write_lines
 from inputs_support import tar_of
 
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.feed import InputChanged
 from annotator.corpus.reader import Corpus
-from annotator.corpus.verify import verify
 from annotator.errors import UserError
 
 A, B = list(twenties("a", 4).values()), list(twenties("b", 3).values())

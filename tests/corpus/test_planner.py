@@ -6,10 +6,10 @@ import shutil
 import pytest
 from corpus_support import MODEL, build, contents, rows, twenties, write_jsonl
 
-from annotator.corpus import planner
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.feed import InputChanged
+from annotator.corpus.planning import planner
 from annotator.corpus.reader import Corpus
-from annotator.corpus.verify import verify
 from annotator.errors import UserError
 
 

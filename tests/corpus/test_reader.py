@@ -7,11 +7,11 @@ import pyarrow.parquet as pq
 import pytest
 from corpus_support import MODEL, build, remove, rows, twenties, write_jsonl, write_lines
 
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.model_copy import choose_model
 from annotator.corpus.reader import Corpus
 from annotator.corpus.status import status_of
 from annotator.corpus.storage import Storage, resolve
-from annotator.corpus.verify import verify
 from annotator.errors import UserError
 
 

@@ -9,8 +9,8 @@ from corpus_support import MODEL, build, contents, remove, rows, twenties, write
 from faults_support import command, killed
 from inputs_support import tar_of
 
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
-from annotator.corpus.verify import verify
 from annotator.errors import UserError
 
 TEXTS = twenties("a", 4)

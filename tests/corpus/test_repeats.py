@@ -4,7 +4,7 @@ import tracemalloc
 import numpy as np
 
 from annotator.corpus.digests import NO_ID, id_digest
-from annotator.corpus.repeats import find_repeats
+from annotator.corpus.planning.repeats import find_repeats
 
 
 def test_agrees_with_a_set_whatever_the_order_of_the_runs():

@@ -10,8 +10,8 @@ from faults_support import command
 from support import annotator
 
 from annotator.columns import TOKENS
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
-from annotator.corpus.verify import verify
 
 DOCUMENTS = [{"doc_id": "a", "text": "Ala ma dwa koty"}, {"doc_id": "b", "text": "Ge\u0328s\u0301 je\u00add"}]
 SPINES = {

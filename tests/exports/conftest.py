@@ -1,8 +1,8 @@
 import pytest
 from exports_support import make_corpus, mixed_shards, sentences_of
 
-from annotator.exports import batches
 from annotator.exports.job import export
+from annotator.exports.rendering import batches
 
 
 @pytest.fixture(scope="session")

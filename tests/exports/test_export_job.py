@@ -10,12 +10,13 @@ from support import annotator
 
 from annotator.columns import TOKENS
 from annotator.errors import UserError
-from annotator.exports import FORMATS, output
-from annotator.exports.base import field_names
-from annotator.exports.conllu import Conllu
-from annotator.exports.cwb import Cwb
+from annotator.exports import FORMATS
+from annotator.exports.formats.base import field_names
+from annotator.exports.formats.conllu import Conllu
+from annotator.exports.formats.cwb import Cwb
 from annotator.exports.job import export
 from annotator.exports.selection import Selection
+from annotator.plumbing import output
 from annotator.treebanks.reading import read_treebank
 
 

@@ -18,7 +18,7 @@ from exports_support import (
 from lxml import etree
 from nltk.corpus.reader.nkjp import NKJPCorpusReader
 
-from annotator.exports import blacklab
+from annotator.exports.formats import blacklab
 from annotator.exports.job import export
 
 ID = "{http://www.w3.org/XML/1998/namespace}id"

@@ -8,7 +8,7 @@ from pyarrow import fs
 
 from annotator.errors import UserError
 from annotator.inputs import ReadOptions, discover, read
-from annotator.settings import validate
+from annotator.plumbing.settings import validate
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import zstandard
 from inputs_support import documents, items, outline, tar_of, write
 
 from annotator.inputs import file, options, reading
-from annotator.unpacking import tar_files
+from annotator.plumbing.unpacking import tar_files
 
 TOKEN = "1\ta" + "\t_" * 8 + "\n\n"
 

@@ -12,11 +12,11 @@ from corpus_support import contents, rows
 from runtime_support import ONE_A_SHARD, PATIENCE, TRAPS, Hold, Job, commits, kill_all, wait_for, write_texts
 from support import annotator
 
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
 from annotator.corpus.storage import Storage
-from annotator.corpus.verify import verify
 from annotator.model.folder import ModelFolder
-from annotator.runtime.ray_session import private_environment
+from annotator.plumbing.ray_session import private_environment
 
 
 class Cluster:
@@ -111,10 +111,10 @@ def test_the_gpu_of_a_cluster_is_found_and_a_crashing_record_is_isolated(cluster
 
 
 def test_a_worker_prefers_an_encoder_on_its_own_node():
-    from annotator.runtime.ray_pool import Member, choose_encoder
+    from annotator.runtime.ray_pool import PoolActor, choose_encoder
 
-    encoders = [Member(None, None, node=node) for node in "aab"]
-    workers = [Member(None, None, node=node) for node in "aaaabcc"]
+    encoders = [PoolActor(None, None, node=node) for node in "aab"]
+    workers = [PoolActor(None, None, node=node) for node in "aaaabcc"]
     for worker in workers:
         worker.encoder = choose_encoder(worker, workers, encoders)
     assert [encoders.index(worker.encoder) for worker in workers] == [0, 1, 0, 1, 2, 2, 0]

@@ -10,7 +10,7 @@ from annotator.corpus.status import STAGES, bottleneck
 from annotator.errors import UserError
 from annotator.inputs import Record
 from annotator.runtime import machine
-from annotator.runtime.estimate import take_survey
+from annotator.runtime.estimate import sample_inputs
 from annotator.runtime.task import ShardFailed, Task
 from annotator.runtime.worker import Annotate, Blame, Fault
 from annotator.text.document import Document
@@ -63,7 +63,7 @@ def test_a_shard_that_crashes_only_as_a_whole_is_given_up():
 
 def test_a_record_that_seems_to_kill_encoders_is_tried_with_nothing_else_in_flight():
     task, quiet = task_of("bad"), []
-    settle(task, lambda ids: "bad" in ids and not quiet.append(task.needs_quiet), Blame.ENCODER)
+    settle(task, lambda ids: "bad" in ids and not quiet.append(task.must_run_alone), Blame.ENCODER)
     assert quiet == [False, False, False, True, True]
 
 
@@ -98,7 +98,7 @@ def test_a_machine_with_gpus_and_no_torch(monkeypatch):
 def test_an_estimate_samples_by_text_and_not_by_document():
     novel = Record(Document("novel", "x" * 4_000_000), "novel.txt", 1)
     notes = [Record(Document(str(number), "y" * 1000), "notes.jsonl", number) for number in range(4000)]
-    survey = take_survey([novel, *notes], 1_000_000)
+    survey = sample_inputs([novel, *notes], 1_000_000)
     assert (survey.documents, survey.characters, survey.shards) == (4001, 8_000_000, 5)
     drawn = Counter("".join(record.document.text for stretch in survey.stretches for record in stretch))
     assert drawn.total() == 400_000

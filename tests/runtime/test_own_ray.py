@@ -11,8 +11,8 @@ from corpus_support import contents, rows
 from runtime_support import ONE_A_SHARD, Hold, Job, commits, is_gone, wait_for, write_texts
 from support import annotator
 
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
-from annotator.corpus.verify import verify
 
 
 def addresses(processes):

@@ -7,8 +7,8 @@ import pytest
 from corpus_support import contents, rows, write_lines
 from faults_support import TINY, InlinePool, command, killed
 
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
-from annotator.corpus.verify import verify
 from annotator.errors import UserError
 from annotator.model import folder as model_folder
 

@@ -14,8 +14,8 @@ from runtime_support import ONE_A_SHARD, SENTENCES, Hold, Job, commits, is_gone,
 from support import annotator
 
 from annotator import load
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
-from annotator.corpus.verify import verify
 from annotator.errors import UserError
 
 ONE_WORKER = ("--workers", 1, "--gpus", 0)

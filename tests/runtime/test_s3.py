@@ -14,10 +14,10 @@ from runtime_support import ONE_A_SHARD, commits, write_texts
 from support import annotator
 
 from annotator.corpus import layout
+from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
 from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
-from annotator.corpus.verify import verify
 from annotator.corpus.writer import Revoked
 
 

@@ -1,4 +1,4 @@
-from annotator.training.guidance import guide
+from annotator.training.data.guidance import guide
 from annotator.treebanks.sentence import Token
 
 

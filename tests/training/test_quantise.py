@@ -1,7 +1,7 @@
 import torch
 from torch import nn
 
-from annotator.training.quantise import QuantisedLinear
+from annotator.training.saving.quantise import QuantisedLinear
 
 
 def error(layer, linear, states):

@@ -6,14 +6,14 @@ import torch
 from training_support import write_job
 
 from annotator.model.features import Featuriser
+from annotator.plumbing.progress import Display
 from annotator.text.dictionary import Dictionary
 from annotator.text.lexicon import Lexicon
-from annotator.training.data import load_data
-from annotator.training.display import Display
-from annotator.training.examples import MASK, Numberer, build_examples
-from annotator.training.initial import new_model
+from annotator.training.data.examples import MASK, Numberer, build_examples
+from annotator.training.data.loading import load_data
+from annotator.training.fitting.objective import Objective
 from annotator.training.job import read_job
-from annotator.training.objective import Objective
+from annotator.training.starting.initial import new_model
 
 CURRENT = """# text = Coś widzi dziecko.
 1 Coś coś _ subst:sg:nom:n:ncol _ 2 obj_theme _ _
@@ -96,9 +96,10 @@ def test_a_weight_scales_its_layers_loss(setup):
     arcs_only = type(batch)(
         batch.inputs, {name: batch.targets[name] for name in ("arcs", "relation")}, batch.conventions
     )
-    plain, syntax = objective.loss(batch), objective.loss(arcs_only)
+    encoded = objective.encode(batch)
+    plain, syntax = objective.loss(batch, encoded), objective.loss(arcs_only, encoded)
     objective.weights = {"dependencies": 4}
-    torch.testing.assert_close(objective.loss(batch), plain + 3 * syntax)
+    torch.testing.assert_close(objective.loss(batch, encoded), plain + 3 * syntax)
 
 
 @pytest.mark.parametrize(

@@ -13,13 +13,15 @@ from training_support import TEXT, agreement, run_job, write_encoder, write_job,
 import annotator
 from annotator.columns import TOKENS
 from annotator.errors import UserError
-from annotator.model.card import LAYERS, Source
+from annotator.layers import LAYERS
+from annotator.model.card import Source
 from annotator.model.folder import ModelFolder
 from annotator.model.torch_engine import NetworkEngine, TorchEngine
 from annotator.pipeline.annotator import Annotator
-from annotator.training import loop, run
-from annotator.training.fine_tuning import inherited_licence, inherited_sources
+from annotator.training import run
+from annotator.training.fitting import loop
 from annotator.training.job import TrainingJob
+from annotator.training.starting.fine_tuning import inherited_licence, inherited_sources
 
 OTHER_TEXT = (
     "Anna Nowak pracuje od maja w Muzeum Narodowym w Krakowie. Zgubiliśmy wczoraj klucze do starej piwnicy. "
@@ -133,7 +135,7 @@ def test_early_stopping_keeps_the_best_epoch(tmp_path, corpus, fast, last_networ
     dev = write_treebank(tmp_path / "dev.conllu", fast.annotate("Siostra kupiła nową mapę. Rybak śpi."))
     run_job(tmp_path, [corpus | {"dev": dev}], layers=["upos"], epochs=40, patience=2)
     log = capsys.readouterr().err.splitlines()
-    means = [float(line.split()[5]) for line in log if "mean dev accuracy" in line]
+    means = [float(line.split("accuracy")[1].split()[0]) for line in log if "mean dev accuracy" in line]
     best = means.index(max(means))
     assert len(means) == best + 3 < 40
     assert last_network[0].card.dev_accuracy["upos"] == pytest.approx(means[best], abs=0.01)

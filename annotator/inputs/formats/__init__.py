@@ -1,31 +1,34 @@
 """The input formats. A new one is a module with `read(file)` and a line in FORMATS."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple
 
-from annotator.inputs.file import InputFile
-from annotator.inputs.formats import conllu, json_file, json_lines, parquet, table, tei, text
 from annotator.inputs.names import suffixes
-from annotator.inputs.options import ReadOptions
 from annotator.inputs.records import Item
 
 
-class Format(NamedTuple):
-    """A reader, and the endings of the file names that it takes."""
+class InputFormat(NamedTuple):
+    """A reader's module in this package, and the endings of the file names that it takes."""
 
-    read: Callable[[InputFile], Iterator[Item]]
+    module: str
     suffixes: tuple[str, ...]
+
+    @property
+    def read(self) -> Callable[[Any], Iterator[Item]]:
+        """Takes an `InputFile`. A job imports only the readers that it needs."""
+        return import_module(f"{__name__}.{self.module}").read
 
 
 FORMATS = {
-    "text": Format(text.read, (".txt", ".text")),
-    "jsonl": Format(json_lines.read, (".jsonl", ".ndjson")),
-    "json": Format(json_file.read, (".json",)),
-    "csv": Format(table.read, (".csv",)),
-    "tsv": Format(table.read, (".tsv", ".tab")),
-    "parquet": Format(parquet.read, (".parquet", ".pq")),
-    "tei": Format(tei.read, (".xml", ".tei")),
-    "conllu": Format(conllu.read, (".conllu", ".conllup", ".conll")),
+    "text": InputFormat("text", (".txt", ".text")),
+    "jsonl": InputFormat("json_lines", (".jsonl", ".ndjson")),
+    "json": InputFormat("json_file", (".json",)),
+    "csv": InputFormat("table", (".csv",)),
+    "tsv": InputFormat("table", (".tsv", ".tab")),
+    "parquet": InputFormat("parquet", (".parquet", ".pq")),
+    "tei": InputFormat("tei", (".xml", ".tei")),
+    "conllu": InputFormat("conllu", (".conllu", ".conllup", ".conll")),
 }
 
 UNKNOWN_FORMAT = (
@@ -34,9 +37,9 @@ UNKNOWN_FORMAT = (
 )
 
 
-def format_of(name: str, options: ReadOptions) -> Format | None:
-    """The format to read a file in, if there is one."""
-    if options.format:
-        return FORMATS[options.format]
+def format_of(name: str, chosen: str | None) -> InputFormat | None:
+    """The format to read a file in, if there is one. `chosen` is the user's `--format`."""
+    if chosen:
+        return FORMATS[chosen]
     suffix = suffixes(name)[0]
     return next((format_ for format_ in FORMATS.values() if suffix in format_.suffixes), None)

@@ -11,7 +11,7 @@ from annotator.errors import InputError
 from annotator.inputs import fields
 from annotator.inputs.file import MAX_SKIPPED, InputFile
 from annotator.inputs.records import Item, Reject
-from annotator.unpacking.streams import seekable
+from annotator.plumbing.unpacking.streams import seekable
 
 _FAULTS = (pa.ArrowException, OSError, ValueError, OverflowError, KeyError)
 _BATCH_BYTES, _SHARED_BYTES = 1 << 22, 1 << 27

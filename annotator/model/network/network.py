@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor, nn
 
+from annotator.layers import FEATURE_PREFIX
 from annotator.model.card import Card, SmallShape
 from annotator.model.network.heads import ArcClassifier, ArcScorer, Classifier, TagAwareClassifier, Tagger
 from annotator.model.network.parts import Dropout
 from annotator.model.network.small import SmallEncoder
-from annotator.model.vocabulary import FEATURE_PREFIX, Vocabulary
+from annotator.model.vocabulary import Vocabulary
 from annotator.text.lexicon import FREE
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.corpus.reader import Corpus
 from annotator.viewing import page
-from annotator.viewing.report.survey import CHECKABLE_LENGTHS, CONFIDENCES, LENGTH_BOUNDS, Survey
+from annotator.viewing.report.survey import CHECKABLE_LENGTHS, CONFIDENCES, LENGTH_BOUNDS, ReportCounts
 
 _N_FULL_TAGS = 30
 _N_UNKNOWN = 100
@@ -18,7 +18,7 @@ _BAR_PIXELS = 56
 Counts = Mapping[str, np.ndarray]
 
 
-def render(corpus: Corpus, survey: Survey, name: str) -> str:
+def render(corpus: Corpus, survey: ReportCounts, name: str) -> str:
     """The whole page. A layer that the model lacks has no section."""
     sections = {
         "Sizes": _sizes(corpus, survey),
@@ -48,7 +48,7 @@ def _top(corpus: Corpus) -> Iterator[str]:
         yield f'<p class="warning">The job is not finished: this page covers {done}.</p>'
 
 
-def _columns(survey: Survey) -> dict[int, str]:
+def _columns(survey: ReportCounts) -> dict[int, str]:
     """The name of each group that has documents."""
     if survey.groups.field is None:
         return {}
@@ -56,7 +56,7 @@ def _columns(survey: Survey) -> dict[int, str]:
     return {number: name for number, name in enumerate(names) if survey.totals["documents"][number]}
 
 
-def _sizes(corpus: Corpus, survey: Survey) -> Iterator[str]:
+def _sizes(corpus: Corpus, survey: ReportCounts) -> Iterator[str]:
     counts = vars(corpus.counts)
     names = ("documents", "sentences", "segments", "characters", "rejects")
     figures = "".join(f"<div><b>{counts[name]:,}</b>{name}</div>" for name in names)
@@ -82,7 +82,7 @@ def _sizes(corpus: Corpus, survey: Survey) -> Iterator[str]:
     yield page.table([field or "", *names[:3], *ratios], rows)
 
 
-def _rejects(corpus: Corpus, survey: Survey) -> Iterator[str]:
+def _rejects(corpus: Corpus, survey: ReportCounts) -> Iterator[str]:
     reasons: Counter[str] = Counter()
     for shard in corpus.shards:
         reasons.update(shard.record.reasons)
@@ -97,7 +97,7 @@ def _rejects(corpus: Corpus, survey: Survey) -> Iterator[str]:
 
 
 def _distribution(
-    survey: Survey, heading: str, rows: Iterable[tuple[str, np.ndarray]], unit: str, per: int = 100
+    survey: ReportCounts, heading: str, rows: Iterable[tuple[str, np.ndarray]], unit: str, per: int = 100
 ) -> str:
     """A row for each label: its count, then its rate in the whole corpus and in each group, over a bar."""
     columns, whole = _columns(survey), survey.totals[unit]
@@ -137,13 +137,13 @@ def _regrouped(counts: Counts, names_of: Callable[[str], Iterable[str]]) -> Coun
     return result
 
 
-def _lengths(survey: Survey) -> Iterator[str]:
+def _lengths(survey: ReportCounts) -> Iterator[str]:
     names = {low: f"{low}–{high - 1}" for low, high in pairwise(LENGTH_BOUNDS)}
     if rows := [(names.get(low, f"{low} or more"), survey.lengths[low]) for low in sorted(survey.lengths)]:
         yield _distribution(survey, "segments", rows, "sentences")
 
 
-def _tags(survey: Survey) -> Iterator[str]:
+def _tags(survey: ReportCounts) -> Iterator[str]:
     if tags := survey.labels["tag"]:
         classes = _regrouped(tags, lambda tag: [tag.partition(":")[0]])
         yield "<h3>Grammatical classes</h3>" + _distribution(survey, "class", _by_count(classes), "segments")
@@ -155,13 +155,13 @@ def _tags(survey: Survey) -> Iterator[str]:
         )
 
 
-def _relations(survey: Survey) -> Iterator[str]:
+def _relations(survey: ReportCounts) -> Iterator[str]:
     for scheme, column in (("PDB scheme", "relation"), ("Universal Dependencies", "ud_relation")):
         if counts := survey.labels[column]:
             yield f"<h3>{scheme}</h3>" + _distribution(survey, "relation", _by_count(counts), "segments")
 
 
-def _entities(survey: Survey) -> Iterator[str]:
+def _entities(survey: ReportCounts) -> Iterator[str]:
     labels = survey.labels["ne"]
     if types := _regrouped(labels, lambda stack: (part[2:] for part in stack.split("|") if part[:2] == "B-")):
         yield _distribution(survey, "type", _by_count(types), "segments", per=1000)
@@ -169,7 +169,7 @@ def _entities(survey: Survey) -> Iterator[str]:
         yield "<p>No entity was found.</p>"
 
 
-def _unknown(survey: Survey) -> Iterator[str]:
+def _unknown(survey: ReportCounts) -> Iterator[str]:
     if "unknown" not in survey.totals:
         return
     titles = {
@@ -186,7 +186,7 @@ def _unknown(survey: Survey) -> Iterator[str]:
     yield "</div>"
 
 
-def _doubtful(survey: Survey) -> Iterator[str]:
+def _doubtful(survey: ReportCounts) -> Iterator[str]:
     if survey.doubtful:
         shortest, longest = CHECKABLE_LENGTHS
         yield page.note(

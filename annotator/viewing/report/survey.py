@@ -29,7 +29,7 @@ _BATCH_ROWS = 262_144
 _WORD = r"^\pL{2,60}$"
 
 
-class Survey:
+class ReportCounts:
     """What the report shows. Each array of counts has a number for each group."""
 
     def __init__(self, groups: Groups, dictionary: Dictionary | None) -> None:

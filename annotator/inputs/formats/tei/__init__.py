@@ -11,8 +11,8 @@ from lxml import etree
 from annotator.inputs.file import InputFile
 from annotator.inputs.formats.tei.events import Events, syntax_fault
 from annotator.inputs.records import Item
-from annotator.treebanks.markup import SAFE
-from annotator.unpacking.streams import blocks_of
+from annotator.plumbing.unpacking.streams import blocks_of
+from annotator.treebanks.formats.markup import SAFE
 
 _DOCUMENT_START = re.compile(rb"<TEI[\s>]")
 _DECLARES_ENCODING = re.compile(rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|\s*<\?xml[^>]*encoding")

@@ -11,7 +11,7 @@ from annotator.inputs.file import ENCODING_ADVICE, InputFile
 from annotator.inputs.formats.tei import header, segments
 from annotator.inputs.formats.tei.paragraphs import Paragraphs
 from annotator.inputs.records import Item
-from annotator.treebanks.markup import SAFE, XML_ID
+from annotator.treebanks.formats.markup import SAFE, XML_ID
 
 _DOCUMENTS = ("TEI", "TEI.2")
 _MAX_HEADER_NODES = 500_000

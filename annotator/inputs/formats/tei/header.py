@@ -5,7 +5,7 @@ from typing import Any
 
 from lxml import etree
 
-from annotator.treebanks.markup import XML_ID
+from annotator.treebanks.formats.markup import XML_ID
 
 # ELTeC describes several editions. The earliest tells when the text was written.
 _EDITIONS = ("firstEdition", "printSource")

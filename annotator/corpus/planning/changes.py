@@ -1,0 +1,236 @@
+"""Comparing a run's inputs and settings with what a corpus was planned from."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from annotator.corpus.checking.damage import DamageCheck
+from annotator.corpus.digests import file_digests
+from annotator.corpus.pieces import PieceBuilder, characters_of, with_pieces
+from annotator.corpus.plan import Piece, Plan, PlannedSource, joined
+from annotator.corpus.planning.moves import Moves, Tracer, by_name, by_path
+from annotator.corpus.reading import Read, options_for, options_of, read_as_named, sources_of
+from annotator.corpus.records import read_records
+from annotator.corpus.removing.takedowns import Removals
+from annotator.corpus.salvage import Salvage
+from annotator.corpus.storage import Storage
+from annotator.inputs import InputSource, ReadOptions, Record, Reject
+from annotator.inputs.discovery import look_again
+from annotator.inputs.names import unpacked
+from annotator.plumbing.unpacking.streams import suffixes
+
+
+@dataclass
+class Changes:
+    """What a run would do to the plan."""
+
+    differences: list[str] = field(default_factory=list)  # What would alter rows that are already planned.
+    restated: list[PieceBuilder] = field(default_factory=list)
+    sources: list[PlannedSource] = field(default_factory=list)  # Those whose entry is out of date.
+    uncut: list[tuple[InputSource, PlannedSource, list[Piece]]] = field(default_factory=list)
+    given: dict[int, InputSource] = field(
+        default_factory=dict
+    )  # The run's sources, by their number in the plan.
+    same_files: set[int] = field(default_factory=set)  # Restated only because they are read in another way.
+
+
+class Comparison:
+    """Reads only those planned sources whose size, time, place or settings differ.
+
+    New ones are read only if some planned source is gone, as they may be that.
+    """
+
+    def __init__(
+        self,
+        storage: Storage,
+        plan: Plan,
+        removals: Removals,
+        options: ReadOptions,
+        read: Read,
+        shard_chars: int,
+        unseen: Collection[int],
+    ) -> None:
+        """`unseen` are the sources with a removed document of unknown text. They are restated whole."""
+        self._storage, self._plan, self._options, self._read = storage, plan, options, read
+        self._removals, self._shard_chars, self._unseen = removals, shard_chars, unseen
+        self._changes = Changes()
+        self._changed: list[int] = []
+        self._pieces: dict[int, list[Piece]] = defaultdict(list)
+        for shard in plan.shards.values():
+            for piece in shard.pieces.values():
+                if piece.count:
+                    self._pieces[piece.source].append(piece)
+
+    def changes(self, sources: list[InputSource]) -> Changes:
+        plan, changes = self._plan, self._changes
+        by_location = {planned.location: planned for planned in plan.sources.values()}
+        for source in sources:
+            if old := by_location.get(source.location):
+                self._compare(source, old)
+        absent = {unpacked(old.name): old for old in self._absent()}
+        unseen = {old.size: old for old in absent.values() if old.number in self._unseen}
+        new = [
+            source
+            for source in sources
+            if source.location not in by_location
+            and not any(
+                self._is_moved(source, old)
+                for old in (*by_path(absent, source.location), *filter(None, [unseen.get(source.size)]))
+            )
+        ]
+        moves = self._trace(sources, new) if new or self._changed or plan.copied_files else Moves()
+        number, reading = len(plan.sources), self._options.model_dump_json(exclude_defaults=True)
+        for source in new:
+            if old := moves.successors.get(source.location):
+                self._compare(source, old)
+                continue
+            facts = (source.location, source.name, source.size, source.fingerprint)
+            changes.uncut.append((source, PlannedSource(number, *facts, reading, False), []))
+            changes.given[number] = source
+            number += 1
+        for number in sorted(moves.absorbed):
+            name = plan.sources[number].name
+            changes.differences.append(f"{name} is gone, and other files hold its documents")
+        if moves.absorbed or changes.restated:  # Nor must a document fall to a copy that can't be read.
+            self._keep_unmoved(sorted(moves.absorbed | moves.copies), moves.files)
+        changes.uncut.sort(key=lambda entry: entry[1].number)
+        return changes
+
+    def _keep_unmoved(self, gone: list[int], moved: set[int]) -> None:
+        """Leave gone inputs with only those of their stored documents that no other file has taken over."""
+        salvage = Salvage(self._storage, self._plan, self._removals)
+        for number in gone:
+            old = self._plan.sources[number]
+            self._changes.sources.append(replace(old, fingerprint="", complete=True))
+            for piece in self._pieces[number]:
+                builder = PieceBuilder(piece.shard, number, piece.first)
+                for item in salvage.of(piece).items if file_digests(old.name)[0] not in moved else ():
+                    if isinstance(item, Record) and file_digests(item.source)[0] not in moved:
+                        builder.add(item)
+                self._changes.restated.append(builder)
+
+    def _absent(self) -> list[PlannedSource]:
+        given = self._changes.given
+        return [
+            old for old in self._plan.sources.values() if old.number not in given and self._pieces[old.number]
+        ]
+
+    def _is_moved(self, source: InputSource, old: PlannedSource) -> bool:
+        """A scratch disk has another path after a restart, and its files are not new for that."""
+        is_packed_anew = suffixes(source.location)[1] != suffixes(old.location)[1]
+        return (
+            old.number not in self._changes.given
+            and (source.size == old.size or is_packed_anew)
+            and self._compare(source, old, if_same=True)
+        )
+
+    def _compare(self, source: InputSource, old: PlannedSource, *, if_same: bool = False) -> bool:
+        """Take a file for a planned one; with `if_same`, only if it has the records that were planned."""
+        changes, number, pieces = self._changes, old.number, self._pieces[old.number]
+        source = replace(source, name=old.name)
+        options, own = options_for(source, self._options, old)
+        reading = (
+            old.reading if options == options_of(old) else options.model_dump_json(exclude_defaults=True)
+        )
+        facts = (source.location, source.name, source.size, source.fingerprint)
+        new = PlannedSource(number, *facts, reading, old.complete, tuple(own))
+        if new != old:
+            builders, has_more = _reread(
+                read_as_named(self._read, source, options), pieces, self._shard_chars
+            )
+            restated = [
+                builder
+                for builder, piece in zip(builders, pieces, strict=True)
+                if builder.piece().digest != piece.digest
+            ]
+            if restated and if_same:
+                return False
+            if restated or (has_more and old.complete):
+                changes.differences.append(_difference(old, new))
+                self._changed.append(number)
+            if (new.location, new.fingerprint) == (old.location, old.fingerprint):
+                changes.same_files.add(number)
+            changes.restated += builders if number in self._unseen else restated
+            pieces = [builder.piece() for builder in builders]
+            new = replace(new, complete=not has_more)
+            changes.sources.append(new)
+        if not new.complete:
+            changes.uncut.append((source, new, pieces))
+        changes.given[number] = source
+        return True
+
+    def _trace(self, sources: list[InputSource], new: list[InputSource]) -> Moves:
+        absent = self._absent()
+        files = {source.inode for source in sources} - {None}  # A link stands for its file.
+        found = look_again(sources_of(absent))
+        gone = [old for old, now in zip(absent, found, strict=True) if now is None or now.inode in files]
+        if not gone:
+            return Moves()
+        unfinished = self._unfinished(gone)
+        if not (new or self._changed or unfinished):
+            return Moves()
+        tracer = Tracer(self._storage, self._plan, gone, self._unseen)
+        named = by_name({old.name: old for old in gone})
+        if self._plan.copied_files:
+            tracer.see_copies(self._plan.rows(self._storage, self._changes.given.keys() - self._changed))
+        for source in new:
+            options, _ = options_for(source, self._options, next(by_path(named, source.location), None))
+            tracer.see(source, self._read(source, options), None)
+        rows = joined(self._plan.rows(self._storage, set(self._changed)))
+        rows = rows[np.argsort(rows["source"])]
+        owners = np.ascontiguousarray(rows["source"])
+        for number in self._changed:
+            source = self._changes.given[number]
+            options, _ = options_for(source, self._options, self._plan.sources[number])
+            before = rows[slice(*np.searchsorted(owners, np.array([number, number + 1], owners.dtype)))]
+            tracer.see(source, read_as_named(self._read, source, options), before)
+        return tracer.moves(unfinished)
+
+    def _unfinished(self, sources: list[PlannedSource]) -> list[int]:
+        """Those that have records yet to be annotated."""
+        check = DamageCheck(self._storage)
+        done = {
+            record.shard
+            for record in filter(self._plan.is_met_by, read_records(self._storage))
+            if not (self._removals.is_restored(record) or check.is_damaged(record))
+        }
+        return [
+            old.number
+            for old in sources
+            if not old.complete or any(piece.shard not in done for piece in self._pieces[old.number])
+        ]
+
+
+def _reread(
+    items: Iterator[Record | Reject], pieces: list[Piece], shard_chars: int
+) -> tuple[list[PieceBuilder], bool]:
+    """What each piece holds now, and whether some records lie in none."""
+    builders = {piece.shard: PieceBuilder(piece.shard, piece.source, piece.first) for piece in pieces}
+    has_more = False
+    for index, item, piece in with_pieces(items, pieces):
+        if piece:
+            builder = builders[piece.shard]
+            # Where records have grown, the rest go to new shards rather than swell this one without limit.
+            fits = (
+                not builder.count
+                or builder.characters + characters_of(item) <= piece.characters + shard_chars
+            )
+            if fits and builder.first + builder.count == index:
+                builder.add(item)
+                continue
+        has_more = True
+    return list(builders.values()), has_more
+
+
+def _difference(old: PlannedSource, new: PlannedSource) -> str:
+    before = options_of(old).model_dump()
+    settings = [
+        f"--{name.replace('_', '-')} is {value} and was {before[name]}"
+        for name, value in options_of(new).model_dump().items()
+        if value != before[name]
+    ]
+    if settings:
+        return f"{', '.join(settings)} for {new.name}"
+    return f"{new.name} has changed" + f", and is now {new.location}" * (new.location != old.location)

@@ -1,0 +1,1 @@
+"""Taking documents out of a corpus, and keeping them out."""

@@ -1,0 +1,1 @@
+"""What any format needs to turn a batch of rows into text."""

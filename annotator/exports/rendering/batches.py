@@ -1,0 +1,117 @@
+"""A shard's tokens as batches of whole sentences, which know where documents and paragraphs begin and end."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from annotator.corpus.reader import Shard
+from annotator.errors import UserError
+from annotator.exports.rendering.strings import Rows
+from annotator.exports.survey import DocumentRow
+
+BATCH_ROWS = 16_384
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The first and the last rows of some units. A long unit may open and close in different batches."""
+
+    first: Rows
+    last: Rows
+
+
+class TokenBatch:
+    """Whole sentences. `batch["lemma"]` is a column of the token table."""
+
+    def __init__(
+        self,
+        tokens: pa.RecordBatch,
+        before: pa.RecordBatch,
+        after: pa.RecordBatch,
+        by_id: dict[str, DocumentRow],
+    ) -> None:
+        """`before` and `after` hold the shard's neighbouring row, if there is one."""
+        self.tokens = tokens
+        self.rows = np.arange(len(tokens))
+        self._by_id = by_id
+        places = pa.concat_batches([part.select(["doc_id", "paragraph"]) for part in (before, tokens, after)])
+        edges = (not len(before), not len(after))
+        new_document = _changes(places["doc_id"], *edges)
+        self.documents = _bounds(new_document)
+        self.paragraphs = _bounds(new_document | _changes(places["paragraph"], *edges))
+        self.sentences = _bounds(np.append(self.numbers("position") == 1, True))
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def __getitem__(self, column: str) -> pa.Array:
+        return self.tokens[column]
+
+    def numbers(self, column: str) -> np.ndarray:
+        """A column of numbers, with 0 for null."""
+        return np.asarray(self[column].fill_null(0))
+
+    def documents_at(self, rows: Rows) -> list[DocumentRow]:
+        return [self._by_id[doc_id] for doc_id in self["doc_id"].take(rows).to_pylist()]
+
+    @cached_property
+    def document_runs(self) -> Rows:
+        """Where each document's rows begin, counting one that an earlier batch opened."""
+        return np.union1d(np.zeros(1, np.intp), self.documents.first)
+
+    @cached_property
+    def sentence_first(self) -> Rows:
+        """For each row, the first row of its sentence."""
+        return self.rows - self.numbers("position") + 1
+
+    @cached_property
+    def sentence_last(self) -> Rows:
+        return np.repeat(self.sentences.last, self.sentences.last - self.sentences.first + 1)
+
+    def head_rows(self, column: str) -> Rows:
+        """The row of each segment's head in `head` or `ud_head`; -1 for a root."""
+        heads = self.numbers(column)
+        rows = self.sentence_first + heads - 1
+        self.require((heads >= 0) & (rows <= self.sentence_last), f"a {column} lies outside the sentence")
+        return np.where(heads > 0, rows, -1)
+
+    def require(self, is_sound: np.ndarray, words: str) -> None:
+        """Stop at the first row that is not sound. Only a table edited from outside has one."""
+        if not is_sound.all():
+            raise self.fault(int(np.argmin(is_sound)), words)
+
+    def fault(self, row: int, words: str) -> UserError:
+        return UserError(f"document {self['doc_id'][row]}, sentence {self['sentence'][row]}: {words}")
+
+
+def _changes(values: pa.Array, starts_shard: bool, ends_shard: bool) -> np.ndarray:
+    """For each gap before, between and after the rows, whether the value changes there."""
+    inner = pc.not_equal(values[1:], values[:-1]).to_numpy(zero_copy_only=False)
+    return np.concatenate([np.ones(int(starts_shard), bool), inner, np.ones(int(ends_shard), bool)])
+
+
+def _bounds(gaps: np.ndarray) -> Bounds:
+    return Bounds(np.flatnonzero(gaps[:-1]), np.flatnonzero(gaps[1:]))
+
+
+def batches(shard: Shard, by_id: dict[str, DocumentRow]) -> Iterator[TokenBatch]:
+    """The tokens of the given documents."""
+    wanted = pa.array(by_id, pa.string())
+    before = held = None
+    for tokens in shard.batches("tokens", rows=BATCH_ROWS):
+        if len(by_id) < shard.counts.documents:
+            tokens = tokens.filter(pc.is_in(tokens["doc_id"], wanted))
+        if held is None or before is None:
+            before = held = tokens[:0]
+        held = pa.concat_batches([held, tokens])
+        # The last sentence may go on in the next batch, so it waits.
+        cut = int(np.flatnonzero(np.asarray(held["position"]) == 1).max(initial=0))
+        if cut:
+            yield TokenBatch(held[:cut], before, held[cut : cut + 1], by_id)
+            before, held = held[cut - 1 : cut], held[cut:]
+    if held:
+        yield TokenBatch(held, before, held[:0], by_id)

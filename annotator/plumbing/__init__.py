@@ -1,0 +1,1 @@
+"""What any program needs, and every feature shares: files, archives, processes and the terminal."""

@@ -1,0 +1,1 @@
+"""From corpora and teachers to the examples that a network learns from."""

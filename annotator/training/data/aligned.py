@@ -1,0 +1,53 @@
+"""Lines gold tokens up with the pieces that the network sees."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from annotator.arrays import offsets_of
+from annotator.model.splitter import MAX_SENTENCE
+from annotator.text.document import Document
+from annotator.text.lexicon import BEGINS, Lexicon, Pieces
+from annotator.text.parts import Part
+from annotator.training.data.corpora import Dataset
+from annotator.treebanks.sentence import Sentence, Token
+
+
+@dataclass
+class Aligned:
+    """A dataset's usable sentences. Token `i` of `tokens` starts at piece `firsts[i]`."""
+
+    dataset: Dataset
+    sentences: list[Sentence]
+    pieces: Pieces
+    offsets: np.ndarray
+    tokens: list[Token]
+    firsts: np.ndarray
+    n_skipped: int
+    """Sentences too long for the pipeline, or with a token that has no visible character."""
+
+
+def align(dataset: Dataset, lexicon: Lexicon) -> Aligned:
+    parts = []
+    for sentence in dataset.sentences:
+        text, spans = sentence.layout()
+        parts.append(Part(Document("", text), 0, len(text), [spans]))
+    pieces = lexicon.cut(parts)
+    lengths = np.bincount(pieces.part, minlength=len(parts))
+    n_segments = np.bincount(pieces.part[pieces.given_segment == BEGINS], minlength=len(parts))
+    usable = (n_segments == [len(sentence.tokens) for sentence in dataset.sentences]) & (
+        lengths <= MAX_SENTENCE
+    )
+    usable &= lengths > 0
+    kept = usable[pieces.part]
+    pieces = Pieces(*(getattr(pieces, field.name)[kept] for field in fields(pieces)))
+    sentences = [sentence for sentence, keep in zip(dataset.sentences, usable, strict=True) if keep]
+    return Aligned(
+        dataset=dataset,
+        sentences=sentences,
+        pieces=pieces,
+        offsets=offsets_of(lengths[usable]),
+        tokens=[token for sentence in sentences for token in sentence.tokens],
+        firsts=np.flatnonzero(pieces.given_segment == BEGINS),
+        n_skipped=len(parts) - len(sentences),
+    )

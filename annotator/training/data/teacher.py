@@ -1,0 +1,108 @@
+"""Distillation: a teacher model labels sentences through the pipeline, and the student learns from those."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from annotator.columns import TOKENS
+from annotator.layers import COLUMNS, LAYERS, Layer, columns_of
+from annotator.model.folder import ModelFolder
+from annotator.model.local_engine import local_engine
+from annotator.pipeline.annotator import Annotator
+from annotator.plumbing.files import replacing
+from annotator.text.document import Document
+from annotator.training.data import texts
+from annotator.training.data.corpora import Dataset
+from annotator.training.data.guidance import forget_spines, guide
+from annotator.training.job import CorpusSettings
+from annotator.treebanks.sentence import Sentence, Token
+
+_PASSAGE_END = re.compile(r"\n\s*\n")
+
+
+class Teacher:
+    """Its labels are kept in `cache`, under the hash of model and text, for a resumed job to reuse."""
+
+    def __init__(
+        self, model: str, cache: Path, wanted: list[Layer] | None, device: str, threads: int
+    ) -> None:
+        self.folder = ModelFolder.find(model)
+        self.layers: set[Layer] = {layer for layer in self.folder.card.layers if layer in COLUMNS} & set(
+            wanted or LAYERS
+        )
+        self._cache, self._device, self._threads = cache, device, threads
+
+    def label_text(self, corpus: CorpusSettings) -> Dataset:
+        passages = [
+            Document("", passage)
+            for document in texts.documents(corpus.text)
+            for passage in _PASSAGE_END.split(document.text)
+        ]
+        if corpus.max_characters:
+            share = corpus.max_characters / max(1, sum(len(passage.text) for passage in passages))
+            draws = np.random.default_rng(0).random(len(passages))
+            passages = [passage for passage, draw in zip(passages, draws, strict=True) if draw < share]
+        layers = self.layers & set(corpus.teacher_layers or LAYERS)
+        sentences = [sentence for _, sentence in self._sentences(passages, layers)]
+        return Dataset(corpus, sentences, layers, taught={self.folder.card.name: set(layers)})
+
+    def complete(self, dataset: Dataset, layers: Iterable[Layer]) -> None:
+        """Adds those of the layers that a gold corpus lacks, over its own segments."""
+        if not (missing := (self.layers & set(layers)) - dataset.layers):
+            return
+        layouts = (sentence.layout() for sentence in dataset.sentences)
+        documents = [Document(str(index), text, [spans]) for index, (text, spans) in enumerate(layouts)]
+        is_guided = "dependencies" in missing and "ud" in self.layers & dataset.layers
+        has_heads = "spines" in missing and "dependencies" in dataset.layers
+        for doc_id, labelled in self._sentences(documents, self.layers):
+            gold = dataset.sentences[int(doc_id)]
+            if len(labelled.tokens) == len(gold.tokens):  # The pipeline splits an overlong sentence.
+                if is_guided and None not in gold.column("ud_head"):
+                    guide(labelled.tokens, gold.column("ud_head"))
+                if has_heads:
+                    forget_spines(labelled.tokens, gold.column("head"))
+                for token, other in zip(gold.tokens, labelled.tokens, strict=True):
+                    for field in columns_of(*missing):
+                        setattr(token, field, getattr(other, field))
+        dataset.layers |= missing
+        dataset.taught.setdefault(self.folder.card.name, set()).update(missing)
+
+    def _sentences(self, documents: list[Document], layers: set[Layer]) -> Iterator[tuple[str, Sentence]]:
+        names = columns_of(*layers)
+        doc_id, sentence = "", Sentence()
+        for batch in pq.ParquetFile(self._labelled(documents)).iter_batches():
+            columns = [
+                _values(batch[name]) for name in ("doc_id", "position", "token", "space_after", *names)
+            ]
+            for row_id, position, form, space_after, *values in zip(*columns, strict=True):
+                if position == 1 and sentence.tokens:
+                    yield doc_id, sentence
+                    sentence = Sentence()
+                doc_id = row_id
+                sentence.tokens.append(Token(form, space_after, **dict(zip(names, values, strict=True))))
+        if sentence.tokens:
+            yield doc_id, sentence
+
+    def _labelled(self, documents: list[Document]) -> Path:
+        digest = hashlib.sha256(self.folder.hash.encode())
+        for document in documents:
+            digest.update(repr(document).encode())
+        path = self._cache / f"labels-{digest.hexdigest()[:16]}.parquet"
+        if not path.exists():
+            annotator = Annotator(self.folder, local_engine(self.folder, self._device, self._threads))
+            with replacing(path) as partial, pq.ParquetWriter(partial, TOKENS) as writer:
+                for batch in annotator.stream(documents):
+                    writer.write_batch(batch)
+        return path
+
+
+def _values(column: pa.Array) -> list:
+    """Python values, with equal strings sharing one object."""
+    encoded = column.dictionary_encode(null_encoding="encode")
+    distinct = encoded.dictionary.to_pylist()
+    return [distinct[index] for index in encoded.indices.to_pylist()]

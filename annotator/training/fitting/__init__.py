@@ -1,0 +1,1 @@
+"""Learning the weights of the network and of the sentence splitter."""

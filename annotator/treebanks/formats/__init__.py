@@ -1,0 +1,1 @@
+"""The file formats of treebanks. `registry` lists them, and the rest read and write them."""
