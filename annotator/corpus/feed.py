@@ -10,6 +10,7 @@ from annotator.corpus import layout
 from annotator.corpus.layout import COPY, DETAILS, LOST, REMOVED, REPEATED_ID
 from annotator.corpus.pieces import is_piece
 from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep
+from annotator.corpus.reader import stored_table
 from annotator.corpus.reading import options_of, read_as_named, sources_of
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.salvage import NO_POSITION, Salvage
@@ -117,6 +118,13 @@ class Feed:
             if isinstance(item, Record) and self._removals.hits(item.document.id, item.document.text):
                 shard.reject(index, REMOVED, DETAILS[REMOVED])
         return shard
+
+    def may_reject(self, shard: int, doc_id: str | None) -> bool:
+        """Not a document that an earlier run finished, unless its loss is allowed."""
+        return (
+            self._allow_loss
+            or doc_id not in stored_table(self._writer.storage, "documents", shard)["doc_id"].to_pylist()
+        )
 
     def _read(self, piece: Piece) -> list[Record | Reject]:
         if (items := self._inputs.read(piece)) is not None:

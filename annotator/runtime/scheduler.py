@@ -77,6 +77,11 @@ class Scheduler:
     def _advance(self, task: Task, fault: Fault | None) -> None:
         if fault is None:
             if reject := task.passed():
+                if not self._feed.may_reject(task.shard.number, reject.doc_id):
+                    raise ShardFailed(
+                        f"shard {task.shard.number} is left as it was: its finished document {reject.doc_id} "
+                        f"now crashes workers ({reject.message}). Add --allow-loss to reject that document"
+                    )
                 self._display.say(
                     f"Rejected the record at {reject.source}:{reject.position}, which crashes workers."
                 )

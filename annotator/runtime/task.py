@@ -5,6 +5,8 @@ workers in a row is rejected, provided that a harmless sentence then passes: a b
 stop the job, not reject the corpus.
 """
 
+from typing import cast
+
 from annotator.corpus.feed import ShardInput
 from annotator.corpus.layout import CRASHED
 from annotator.errors import UserError
@@ -22,7 +24,7 @@ _CONTROL = Document("control", "To jest zwykłe zdanie.")
 
 
 class ShardFailed(UserError):
-    """A shard keeps crashing, and no single record of it does."""
+    """A shard keeps crashing, and has no record that may be rejected for it."""
 
 
 class Task:
@@ -44,14 +46,14 @@ class Task:
             return Annotate(self.shard, alone=self._searches > 0)
         return Probe(self._suspects[-1][1] if self._crashes < RECORD_TRIES else _CONTROL)
 
-    def passed(self) -> Record | Reject | None:
+    def passed(self) -> Reject | None:
         """Note that a probe ended well. Returns the reject if that settles a suspect's guilt."""
         (index, _), crashes = self._suspects.pop(), self._crashes
         self._crashes = 0
         if crashes < RECORD_TRIES or not self._fault:
             return None
         self.shard.reject(index, CRASHED, f"it failed {RECORD_TRIES} times on its own: {self._fault.message}")
-        return self.shard.items[index]
+        return cast(Reject, self.shard.items[index])
 
     def failed(self, fault: Fault) -> None:
         if fault.blame is Blame.NODE:

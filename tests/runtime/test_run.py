@@ -99,6 +99,20 @@ def test_records_that_crash_or_raise_are_rejected_alone(tmp_path):
     assert rows(tmp_path / "out", "rejected") == []
 
 
+def test_a_finished_document_that_now_crashes_is_not_lost_unasked(tmp_path):
+    source, out = write_texts(tmp_path / "a.jsonl", 2, {1: "raise"}), tmp_path / "out"
+    command("run", source, "--output", out, "--model", TINY)
+    source.write_text(source.read_text("utf-8").replace("klucze", "kluczyki"), "utf-8")
+    with Job(tmp_path, source, "--output", out, "--redo", *ONE_WORKER) as job:
+        job.finish(1)
+    assert "finished document raise now crashes workers" in job.log
+    assert pq.read_table(out / "documents")["doc_id"].to_pylist() == ["d0", "raise"]
+
+    with Job(tmp_path, source, "--output", out, "--redo", "--allow-loss", *ONE_WORKER) as job:
+        job.finish()
+    assert rows(out, "rejected", "doc_id", "reason") == [("raise", "crashed")]
+
+
 def test_sigterm_kill_and_a_full_disk_each_lose_only_the_shard_in_flight(tmp_path):
     first, second = Hold(tmp_path / "first"), Hold(tmp_path / "second")
     source, out = write_texts(tmp_path / "a.jsonl", 6, {1: first.id, 3: second.id}), tmp_path / "out"
