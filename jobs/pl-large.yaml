@@ -83,7 +83,7 @@ corpora:
     nameless_share: 0.03
 
 weights: {tag: 1.5, dependencies: 2.5, ud: 2, entities: 3, spines: 0.3, feats: 0.3}
-epochs: 5
+epochs: 6
 decay_share: 0.6
 batch_size: 420
 learning_rate: 0.0015

@@ -22,7 +22,7 @@ def edit_card(folder, **changes):
     (folder / "card.json").write_text(json.dumps(card | changes))
 
 
-@pytest.mark.parametrize(("name", "limit"), [("pl-fast", 15e6)])
+@pytest.mark.parametrize(("name", "limit"), [("pl-fast", 15e6), ("pl-large", 25e6)])
 def test_shipped_models_are_small_and_whole(name, limit):
     folder = ModelFolder.find(name)
     assert sum(file.stat().st_size for file in folder.path.iterdir()) <= limit
