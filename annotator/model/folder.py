@@ -36,7 +36,7 @@ class ModelFolder:
         if model == "pl-base" and not (path / CARD).is_file():
             raise UserError(
                 "pl-base is no longer shipped: use pl-fast, which is as accurate and faster, or pl-large, "
-                "which is more accurate. The folder of a pl-base that you have kept still loads"
+                "which parses better. The folder of a pl-base that you have kept still loads"
             )
         if not (path / CARD).is_file():
             raise UserError(
