@@ -10,23 +10,21 @@ from pathlib import Path
 from annotator.errors import UserError
 from annotator.model.card import BaseEncoder, Card
 from annotator.model.folder import checksum
+from annotator.plumbing.figures import size
 
 FOLDER_VARIABLE = "ANNOTATOR_ENCODER"
 """Names a folder that stands in for the hub."""
 TORCH_ADVICE = "install the torch extra (pip install '.[torch]' in the checkout)"
 
 
-def require_libraries(card: Card) -> None:
-    for library in ("torch", "transformers", "peft") if card.adapters else ():
-        if not find_spec(library):
-            raise UserError(f"the model {card.name} needs {library}: {TORCH_ADVICE}")
-
-
 def require_base_encoder(card: Card) -> None:
     """Raises UserError unless this machine has, or can now download, all that the model's network needs."""
-    require_libraries(card)
-    if card.adapters:
-        fetch(card.adapters.base)
+    if not card.adapters:
+        return
+    for library in ("torch", "transformers", "peft"):
+        if not find_spec(library):
+            raise UserError(f"the model {card.name} needs {library}: {TORCH_ADVICE}")
+    fetch(card.adapters.base)
 
 
 def fetch(base: BaseEncoder) -> Path:
@@ -71,8 +69,8 @@ def _from_hub(base: BaseEncoder, name: str) -> Path:
     try:
         # Asked first, as a download would go on trying for minutes with no network.
         hub.get_hf_file_metadata(hub.hf_hub_url(base.name, name, revision=base.revision), timeout=15)
-        size = f"{base.n_bytes / 1e9:.1f} GB" if base.n_bytes >= 1e9 else f"{base.n_bytes / 1e6:.0f} MB"
-        print(f"Downloading {base.name} ({size}) once, into {hub.constants.HF_HUB_CACHE}.", file=sys.stderr)
+        place = hub.constants.HF_HUB_CACHE
+        print(f"Downloading {base.name} ({size(base.n_bytes)}) once, into {place}.", file=sys.stderr)
         return Path(hub.hf_hub_download(base.name, name, revision=base.revision))
     except Exception as error:  # The library's own errors and those of its HTTP client share no other class.
         cause = str(error).strip().partition("\n")[0] or type(error).__name__

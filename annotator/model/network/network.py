@@ -41,12 +41,9 @@ class Network(nn.Module):
         self.n_tags = len(vocabulary.labels.get("tag", []))
         self.heads = nn.ModuleDict(_heads(vocabulary, self.encoder.width, card.head_width, dropout))
 
-    def encode(self, inputs: Tensors) -> Tensor:
-        return self.dropout(self.encoder(inputs))
-
     def forward(self, inputs: Tensors) -> Tensors:
         """The choices for a bucket. Labels are chosen here, so that only ids and arc scores leave a GPU."""
-        states = self.encode(inputs)
+        states = self.dropout(self.encoder(inputs))
         heads = self.heads
         begins = inputs["segment"] != 0
         if "segment" in heads:
