@@ -1,6 +1,10 @@
 """The token table: a row for each segment, in text order."""
 
+import numpy as np
 import pyarrow as pa
+
+Columns = dict[str, pa.Array | np.ndarray]
+"""Some of the table's columns, by name."""
 
 
 def _column(name: str, type_: pa.DataType, meaning: str) -> pa.Field:
@@ -37,3 +41,8 @@ TOKENS = pa.schema(
         _column("head_confidence", pa.float32(), "The model's probability of the head"),
     ]
 )
+
+
+def confidence_column(probabilities: np.ndarray) -> np.ndarray:
+    """Two decimals are all that a probability means here, and they compress to a byte."""
+    return np.nan_to_num(probabilities).clip(0, 1).round(2).astype(np.float32)

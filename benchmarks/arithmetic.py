@@ -50,7 +50,7 @@ class CountingEngine(TimedEngine):
 
     def run(self, batch):
         self.positions += int(costs(batch, self.shape).sum())
-        self.pieces += int(batch["offsets"][-1])
+        self.pieces += int(batch.offsets[-1])
         return super().run(batch)
 
 

@@ -21,7 +21,7 @@ import numpy as np
 from annotator.corpus import layout
 from annotator.corpus.commit import file_sum
 from annotator.corpus.digests import DIGESTS, ID_BYTES, file_digests
-from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep
+from annotator.corpus.plan import Plan, PlannedSource, PlanStep, Portion
 from annotator.corpus.planning.planner import Planner
 from annotator.corpus.records import Counts, ShardRecord
 from annotator.corpus.removing.takedowns import Removals
@@ -65,8 +65,8 @@ def make_up_corpus(folder: Path, n_documents: int) -> None:
                     )
                     for number, source in numbered
                 ],
-                pieces=[
-                    Piece(number, number, 0, n_documents, n_documents, characters, os.urandom(16).hex())
+                portions=[
+                    Portion(number, number, 0, n_documents, n_documents, characters, os.urandom(16).hex())
                     for number, _ in numbered
                 ],
                 repeats={},

@@ -49,7 +49,7 @@ def random_network(folder):
 def ours(engine, batches):
     """Segments found, and seconds."""
     start = perf_counter()
-    segments = sum(int(outputs["begins"].sum()) for outputs in engine.map(batches))
+    segments = sum(int(outputs.begins.sum()) for outputs in engine.map(batches))
     return segments, perf_counter() - start
 
 
@@ -58,9 +58,9 @@ def plain(transformer, shape, batches, device, bfloat16):
     """Seconds."""
     room = shape.window - len(shape.before) - len(shape.after)
     sentences = [
-        torch.tensor([*shape.before, *batch["subwords"][low:high][:room].tolist(), *shape.after])
+        torch.tensor([*shape.before, *batch.subwords[low:high][:room].tolist(), *shape.after])
         for batch in batches
-        for low, high in pairwise(batch["subword_offsets"][batch["offsets"]])
+        for low, high in pairwise(batch.subword_offsets[batch.offsets])
     ]
     start = perf_counter()
     for first in range(0, len(sentences), PLAIN_BATCH):
@@ -95,7 +95,7 @@ def main():
         # Random weights join pieces at random, so there a piece stands for a segment.
         segments, _ = ours(engine, batches)
         if folder.card.adapters:
-            segments = sum(int(batch["offsets"][-1]) for batch in batches)
+            segments = sum(int(batch.offsets[-1]) for batch in batches)
         _, seconds = ours(engine, batches)
         cells = [f"{segments / seconds:,.0f}", "", "", ""]
         if hasattr(network.encoder, "transformer"):

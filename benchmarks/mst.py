@@ -30,9 +30,9 @@ def arc_scores(model, texts):
     for parts in blocks((Document(str(number), text) for number, text in enumerate(texts)), 100_000):
         block = preparer.prepare(parts)
         outputs = engine.run(block.inputs)
-        matrices = np.split(outputs["arcs"], np.cumsum(np.diff(block.offsets) ** 2)[:-1])
+        matrices = np.split(outputs.arcs, np.cumsum(np.diff(block.offsets) ** 2)[:-1])
         for matrix, (start, end) in zip(matrices, pairwise(block.offsets), strict=True):
-            keep = outputs["begins"][start:end].astype(bool)
+            keep = outputs.begins[start:end].astype(bool)
             yield matrix.reshape(end - start, end - start)[keep][:, keep].astype(np.float32)
 
 

@@ -10,7 +10,7 @@ from annotator.corpus import layout
 from annotator.corpus.commit import ShardFiles, commit
 from annotator.corpus.digests import digests_of, id_digest
 from annotator.corpus.feed import Feed
-from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep
+from annotator.corpus.plan import Plan, PlannedSource, PlanStep, Portion
 from annotator.corpus.planning.backfill import backfill
 from annotator.corpus.planning.planner import Planner
 from annotator.corpus.records import ModelIdentity, ShardRecord
@@ -76,15 +76,17 @@ def write_corpus(path, shards):
         for number, shard in enumerate(shards):
             files = shard_files(*shard)
             counts = files.counts
-            piece = Piece(number, 0, first, counts.records, counts.documents, counts.characters, str(number))
+            portion = Portion(
+                number, 0, first, counts.records, counts.documents, counts.characters, str(number)
+            )
             ids = b"".join(id_digest(row["doc_id"]) for row in shard[0]) + bytes(16 * counts.rejects)
-            step = PlanStep(model=MODEL, sources=[source], pieces=[piece], repeats={}, complete=False)
+            step = PlanStep(model=MODEL, sources=[source], portions=[portion], repeats={}, complete=False)
             items = [Record(Document(row["doc_id"], row["text"]), source.name, 1) for row in shard[0]]
             items += [Reject(source.name, 1, "", "")] * counts.rejects
             plan.append(run.writer, step, ids, b"".join(map(digests_of, items)))
             commit_shard(run.writer, plan, number, files)
             first += counts.records
-        plan.append(run.writer, PlanStep(model=MODEL, sources=[], pieces=[], repeats={}, complete=True))
+        plan.append(run.writer, PlanStep(model=MODEL, sources=[], portions=[], repeats={}, complete=True))
     return path
 
 

@@ -11,9 +11,12 @@ from annotator.plumbing.terminal import guard_output
 # Each is the function of that name in the module of that name in this package.
 COMMANDS = [
     "run",
+    "update",
+    "correct",
     "status",
     "verify",
     "remove",
+    "search",
     "export",
     "show",
     "report",

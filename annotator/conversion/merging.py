@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from annotator.errors import UserError
+from annotator.sentences.sentence import Sentence
 from annotator.treebanks import phrases
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.heads import marked, with_tree
 from annotator.treebanks.rules import Rules
-from annotator.treebanks.sentence import Sentence
 from annotator.trees.hybrid import Node, top_down, yields
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from annotator.conversion.merging import merge_all
 from annotator.errors import UserError
+from annotator.sentences.sentence import Sentence
 from annotator.treebanks.derived import add_spines
 from annotator.treebanks.files import stored_in
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.heads import add_heads
 from annotator.treebanks.reading import Scheme, read_as_is, rules_for
 from annotator.treebanks.rules import Rules
-from annotator.treebanks.sentence import Sentence
 
 
 @dataclass

@@ -5,7 +5,7 @@ import re
 from itertools import accumulate, pairwise
 
 from annotator.errors import UserError
-from annotator.treebanks.sentence import Sentence
+from annotator.sentences.sentence import Sentence
 
 PARTS = ("train", "dev", "test")
 

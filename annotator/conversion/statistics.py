@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.plumbing.figures import percent, table
+from annotator.sentences.sentence import Sentence
 from annotator.treebanks import edges, heads, phrases
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.rules import Rules
-from annotator.treebanks.sentence import Sentence
 from annotator.trees import hybrid
 from annotator.trees.hybrid import Node
 

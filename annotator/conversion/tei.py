@@ -12,8 +12,8 @@ from annotator.exports.formats.tei import Tei
 from annotator.exports.rendering.batches import TokenBatch
 from annotator.exports.survey import DocumentRow
 from annotator.layers import columns_of
+from annotator.sentences.sentence import Sentence
 from annotator.treebanks.formats.registry import FORMATS
-from annotator.treebanks.sentence import Sentence
 
 _COLUMNS = columns_of(*FORMATS["tei"].writer.holds)
 

@@ -7,10 +7,10 @@ from annotator.conversion import tei
 from annotator.errors import UserError
 from annotator.layers import COLUMNS, PARTS
 from annotator.plumbing import output
+from annotator.sentences.sentence import Sentence
 from annotator.treebanks import edges
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats.registry import FORMATS, TreebankWriter
-from annotator.treebanks.sentence import Sentence
 from annotator.trees.entities import respell
 
 

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from annotator.corpus import layout
 from annotator.corpus.layout import COPY, DETAILS, LOST, REMOVED, REPEATED_ID
-from annotator.corpus.pieces import is_piece
-from annotator.corpus.plan import Piece, Plan, PlannedSource, PlanStep
+from annotator.corpus.plan import Plan, PlannedSource, PlanStep, Portion
+from annotator.corpus.portions import is_portion
 from annotator.corpus.reader import stored_table
 from annotator.corpus.reading import options_of, read_as_named, sources_of
 from annotator.corpus.removing.takedowns import Removals
@@ -68,8 +68,8 @@ class ShardInput:
         return pa.Table.from_pylist(rows, layout.REJECTED)
 
 
-class PieceReader:
-    """Keeps its place in the open input, so pieces asked for in order cost one pass over it."""
+class PortionReader:
+    """Keeps its place in the open input, so portions asked for in order cost one pass over it."""
 
     def __init__(self, plan: Plan, given: Mapping[int, InputSource]) -> None:
         self._plan, self._given = plan, given
@@ -77,18 +77,18 @@ class PieceReader:
         self._index = 0
         self._items: Iterator[Record | Reject] = iter(())
 
-    def read(self, piece: Piece) -> list[Record | Reject] | None:
+    def read(self, portion: Portion) -> list[Record | Reject] | None:
         """None if the input no longer has these records."""
-        if self._source != piece.source or self._index > piece.first:
-            planned = self._plan.sources[piece.source]
+        if self._source != portion.source or self._index > portion.first:
+            planned = self._plan.sources[portion.source]
             # A shard may share inputs that this run doesn't name.
-            source = self._given.get(piece.source) or sources_of([planned])[0]
-            self._source, self._index = piece.source, 0
+            source = self._given.get(portion.source) or sources_of([planned])[0]
+            self._source, self._index = portion.source, 0
             self._items = read_as_named(read, source, options_of(planned))
-        skip = piece.first - self._index
-        items = list(islice(self._items, skip, skip + piece.count))
-        self._index = piece.first + piece.count
-        return items if is_piece(items, piece) else None
+        skip = portion.first - self._index
+        items = list(islice(self._items, skip, skip + portion.count))
+        self._index = portion.first + portion.count
+        return items if is_portion(items, portion) else None
 
 
 class Feed:
@@ -104,12 +104,14 @@ class Feed:
         allow_loss: bool = False,
     ) -> None:
         self._writer, self._plan, self._removals, self._allow_loss = writer, plan, removals, allow_loss
-        self._inputs = PieceReader(plan, given)
+        self._inputs = PortionReader(plan, given)
         self._salvage = Salvage(writer.storage, plan, removals)
 
     def load(self, number: int) -> ShardInput:
         planned = self._plan.shards[number]
-        items = [item for piece in planned.pieces.values() if piece.count for item in self._read(piece)]
+        items = [
+            item for portion in planned.portions.values() if portion.count for item in self._read(portion)
+        ]
         shard = ShardInput(number, planned.content, self._removals.count, items)
         for reason, indexes in ((COPY, planned.copies), (REPEATED_ID, planned.repeats)):
             for index in indexes:
@@ -126,15 +128,16 @@ class Feed:
             or doc_id not in stored_table(self._writer.storage, "documents", shard)["doc_id"].to_pylist()
         )
 
-    def _read(self, piece: Piece) -> list[Record | Reject]:
-        if (items := self._inputs.read(piece)) is not None:
+    def _read(self, portion: Portion) -> list[Record | Reject]:
+        if (items := self._inputs.read(portion)) is not None:
             return items
-        planned = self._plan.sources[piece.source]
+        planned = self._plan.sources[portion.source]
         self._forget_fingerprint(planned)
-        found = self._salvage.of(piece)
+        found = self._salvage.of(portion)
         if found.n_missing and not self._allow_loss:
             fate = (
-                f"delete {found.n_outdated:,} finished documents of shard {piece.shard}, which it had changed"
+                f"delete {found.n_outdated:,} finished documents of shard {portion.shard}, "
+                "which it had changed"
                 if found.n_outdated
                 else "keep its finished documents"
             )
@@ -150,6 +153,6 @@ class Feed:
         if planned.fingerprint and self._plan.model:
             sources = [replace(planned, fingerprint="")]
             step = PlanStep(
-                model=self._plan.model, sources=sources, pieces=[], repeats={}, complete=self._plan.complete
+                model=self._plan.model, sources=sources, portions=[], repeats={}, complete=self._plan.complete
             )
             self._plan.append(self._writer, step)

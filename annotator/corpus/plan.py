@@ -1,7 +1,7 @@
 """The plan: which records of which input make up each shard.
 
 It is a series of numbered steps, and a step is never rewritten. A later step adds shards or, after an
-input has changed, restates pieces of earlier ones. Beside each step lie the digests of its records.
+input has changed, restates portions of earlier ones. Beside each step lie the digests of its records.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 import numpy as np
-from pydantic import Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError
 
 from annotator.corpus import layout
 from annotator.corpus.digests import DIGESTS, ID_BYTES
@@ -50,7 +50,7 @@ class PlannedSource:
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class Portion:
     """The consecutive records of one source that lie in one shard."""
 
     shard: int
@@ -66,9 +66,11 @@ class Piece:
 class PlanStep(Stored):
     """One addition to the plan."""
 
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     model: ModelIdentity
     sources: list[PlannedSource]
-    pieces: list[Piece]
+    portions: list[Portion] = Field(validation_alias="pieces", serialization_alias="pieces")
     repeats: dict[int, list[int]]
     """For a shard, which of its records, counted from 0, have an id that an earlier record has."""
     complete: bool
@@ -84,22 +86,22 @@ class PlanStep(Stored):
 @dataclass(slots=True)
 class PlannedShard:
     number: int
-    pieces: dict[int, Piece] = field(default_factory=dict)  # By source, in reading order.
+    portions: dict[int, Portion] = field(default_factory=dict)  # By source, in reading order.
     repeats: list[int] = field(default_factory=list)
     copies: list[int] = field(default_factory=list)
 
     @property
     def records(self) -> int:
-        return sum(piece.count for piece in self.pieces.values())
+        return sum(portion.count for portion in self.portions.values())
 
     @property
     def characters(self) -> int:
-        return sum(piece.characters for piece in self.pieces.values())
+        return sum(portion.characters for portion in self.portions.values())
 
     @property
     def content(self) -> str:
         """Changes whenever the shard's rows would."""
-        parts = [*(piece.digest for piece in self.pieces.values()), *map(str, self.repeats)]
+        parts = [*(portion.digest for portion in self.portions.values()), *map(str, self.repeats)]
         parts += (f"copy{index}" for index in self.copies)
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
@@ -139,8 +141,10 @@ class Plan:
     def add(self, step: PlanStep) -> None:
         self.model, self.complete = step.model, step.complete
         self.sources.update((source.number, source) for source in step.sources)
-        for piece in step.pieces:
-            self.shards.setdefault(piece.shard, PlannedShard(piece.shard)).pieces[piece.source] = piece
+        for portion in step.portions:
+            self.shards.setdefault(portion.shard, PlannedShard(portion.shard)).portions[portion.source] = (
+                portion
+            )
         for shard, repeats in step.repeats.items():
             self.shards[shard].repeats = repeats
         for shard, copies in step.copies.items():
@@ -158,11 +162,11 @@ class Plan:
         return self._n_settled == len(self.steps)
 
     def append(self, writer: Writer, step: PlanStep, ids: bytes = b"", digests: bytes = b"") -> None:
-        """Store a step, with the digests of its pieces' records."""
+        """Store a step, with the digests of its portions' records."""
         number = len(self.steps)
         beside = {step_file(number, "ids"): summed(ids), step_file(number, "digests"): summed(digests)}
         writer.publish(
-            beside if step.pieces else {}, {step_file(number, "json"): step.model_dump_json().encode()}
+            beside if step.portions else {}, {step_file(number, "json"): step.model_dump_json().encode()}
         )
         self.add(step)
 
@@ -191,37 +195,37 @@ class Plan:
             if layout.numbered(number, "parquet") in files and stored.get(number) != shard.content
         ]
 
-    def ids(self, storage: Storage) -> Iterator[tuple[Piece, bytes]]:
-        """Every piece ever planned, restated ones too, with the digests of its records' ids."""
+    def ids(self, storage: Storage) -> Iterator[tuple[Portion, bytes]]:
+        """Every portion ever planned, restated ones too, with the digests of its records' ids."""
         for number, step in enumerate(self.steps):
-            ids, start = self.beside(storage, number, "ids") if step.pieces else b"", 0
-            for piece in step.pieces:
-                yield piece, ids[start : (start := start + piece.count * ID_BYTES)]
+            ids, start = self.beside(storage, number, "ids") if step.portions else b"", 0
+            for portion in step.portions:
+                yield portion, ids[start : (start := start + portion.count * ID_BYTES)]
 
-    def is_current(self, piece: Piece) -> bool:
-        return self.shards[piece.shard].pieces[piece.source] is piece
+    def is_current(self, portion: Portion) -> bool:
+        return self.shards[portion.shard].portions[portion.source] is portion
 
-    def starts(self, pieces: list[Piece]) -> list[int]:
-        """Where in its shard each piece begins."""
+    def starts(self, portions: list[Portion]) -> list[int]:
+        """Where in its shard each portion begins."""
         found: dict[tuple[int, int], int] = {}
-        for number in {piece.shard for piece in pieces}:
-            held = self.shards[number].pieces
-            counts = accumulate((piece.count for piece in held.values()), initial=0)
+        for number in {portion.shard for portion in portions}:
+            held = self.shards[number].portions
+            counts = accumulate((portion.count for portion in held.values()), initial=0)
             found.update(zip(((number, source) for source in held), counts, strict=False))
-        return [found[piece.shard, piece.source] for piece in pieces]
+        return [found[portion.shard, portion.source] for portion in portions]
 
     def rows(
         self, storage: Storage, sources: Container[int] | None = None, *, restated: bool = False
     ) -> Iterator[np.ndarray]:
-        """A `ROW` for each record, a step's at a time. With `restated`, for those of past pieces too."""
+        """A `ROW` for each record, a step's at a time. With `restated`, for those of past portions too."""
         for number, step in enumerate(self.steps):
             wanted = [
-                (restated or self.is_current(piece)) and (sources is None or piece.source in sources)
-                for piece in step.pieces
+                (restated or self.is_current(portion)) and (sources is None or portion.source in sources)
+                for portion in step.portions
             ]
             if any(wanted):
                 yield self.step_rows(storage, number)[
-                    np.repeat(wanted, [piece.count for piece in step.pieces])
+                    np.repeat(wanted, [portion.count for portion in step.portions])
                 ]
 
     def beside(self, storage: Storage, number: int, suffix: str) -> bytes:
@@ -235,18 +239,18 @@ class Plan:
         return content[:-32]
 
     def step_rows(self, storage: Storage, number: int) -> np.ndarray:
-        """The rows of all a step's pieces, one piece after another."""
-        pieces = self.steps[number].pieces
-        counts = np.array([piece.count for piece in pieces])
+        """The rows of all a step's portions, one portion after another."""
+        portions = self.steps[number].portions
+        counts = np.array([portion.count for portion in portions])
         rows = np.zeros(counts.sum(), ROW)
         rows[list(DIGESTS.names or ())] = np.frombuffer(self.beside(storage, number, "digests"), DIGESTS)
         rows["id"] = np.frombuffer(self.beside(storage, number, "ids"), "<u8")[::2]
         within = np.arange(len(rows)) - np.repeat(counts.cumsum() - counts, counts)
-        rows["source"] = np.repeat([piece.source for piece in pieces], counts)
-        rows["ordinal"] = np.repeat([piece.first for piece in pieces], counts) + within
-        rows["shard"] = np.repeat([piece.shard for piece in pieces], counts)
-        rows["index"] = np.repeat(self.starts(pieces), counts) + within
-        shards = [self.shards[shard] for shard in {piece.shard for piece in pieces}]
+        rows["source"] = np.repeat([portion.source for portion in portions], counts)
+        rows["ordinal"] = np.repeat([portion.first for portion in portions], counts) + within
+        rows["shard"] = np.repeat([portion.shard for portion in portions], counts)
+        rows["index"] = np.repeat(self.starts(portions), counts) + within
+        shards = [self.shards[shard] for shard in {portion.shard for portion in portions}]
         repeats = [shard.number << 32 | index for shard in shards for index in shard.repeats]
         copies = [shard.number << 32 | index for shard in shards for index in shard.copies]
         rows["is_repeat"], rows["is_copy"] = np.isin(places(rows), repeats), np.isin(places(rows), copies)

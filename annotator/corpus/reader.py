@@ -173,7 +173,9 @@ class Corpus:
     def find(self, doc_id: str) -> StoredDocument | None:
         """One document, reading only the shards that the plan gives its id."""
         digest = id_digest(doc_id)
-        for number in sorted({piece.shard for piece, ids in self.plan.ids(self.storage) if digest in ids}):
+        for number in sorted(
+            {portion.shard for portion, ids in self.plan.ids(self.storage) if digest in ids}
+        ):
             record = read_record(self.storage, number)
             if record is None or not self.plan.is_met_by(record):
                 continue

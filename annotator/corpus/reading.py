@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cache
 
 from annotator.corpus.plan import PlannedSource
-from annotator.corpus.storage import resolve
 from annotator.inputs import InputSource, ReadOptions, Record, Reject
+from annotator.plumbing.locations import resolve
 
 Read = Callable[[InputSource, ReadOptions], Iterator[Record | Reject]]
 

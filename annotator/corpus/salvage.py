@@ -1,4 +1,4 @@
-"""A piece's records from the corpus's own tables, for when its input is gone."""
+"""A portion's records from the corpus's own tables, for when its input is gone."""
 
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from typing import Any
 
 from annotator.corpus.digests import file_digests, id_key, text_digest
 from annotator.corpus.layout import COPY, CRASHED, DETAILS, LOST, REMOVED, REPEATED_ID
-from annotator.corpus.plan import Piece, Plan
+from annotator.corpus.plan import Plan, Portion
 from annotator.corpus.reader import stored_table
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.storage import Storage
@@ -24,7 +24,7 @@ class Salvaged:
 
     items: list[Record | Reject] = field(default_factory=list)
     n_missing: int = 0
-    n_outdated: int = 0  # Stored documents of the source that the piece no longer has.
+    n_outdated: int = 0  # Stored documents of the source that the portion no longer has.
 
 
 class Salvage:
@@ -36,12 +36,12 @@ class Salvage:
         self._step_rows = lru_cache(maxsize=4)(partial(plan.step_rows, storage))
         self._spans: dict[str, list[list[Span]]] | None = None
 
-    def of(self, piece: Piece) -> Salvaged:
-        if piece.shard != self._shard:
-            self._open(piece.shard)
-        found, name = Salvaged(), self._plan.sources[piece.source].name
-        step, first = self._places[piece.shard, piece.source]
-        rows = self._step_rows(step)[first : first + piece.count]
+    def of(self, portion: Portion) -> Salvaged:
+        if portion.shard != self._shard:
+            self._open(portion.shard)
+        found, name = Salvaged(), self._plan.sources[portion.source].name
+        step, first = self._places[portion.shard, portion.source]
+        rows = self._step_rows(step)[first : first + portion.count]
         for row, is_removed in zip(rows, self._removals.hit(rows["id"], rows["text"]), strict=True):
             reason = (
                 COPY if row["is_copy"] else REPEATED_ID if row["is_repeat"] else REMOVED * int(is_removed)
@@ -70,12 +70,12 @@ class Salvage:
 
     @cached_property
     def _places(self) -> dict[tuple[int, int], tuple[int, int]]:
-        """For a shard and a source, the step that has their piece, and where its rows begin there."""
+        """For a shard and a source, the step that has their portion, and where its rows begin there."""
         places = {}
         for number, step in enumerate(self._plan.steps):
-            firsts = accumulate((piece.count for piece in step.pieces), initial=0)
-            for piece, first in zip(step.pieces, firsts, strict=False):
-                places[piece.shard, piece.source] = number, first
+            firsts = accumulate((portion.count for portion in step.portions), initial=0)
+            for portion, first in zip(step.portions, firsts, strict=False):
+                places[portion.shard, portion.source] = number, first
         return places
 
     def _open(self, number: int) -> None:

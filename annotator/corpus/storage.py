@@ -4,78 +4,19 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
 from pyarrow import fs
 
-from annotator.errors import UserError
+from annotator.plumbing.locations import S3Access, resolve
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 # An object store answers in tens of milliseconds, and a corpus has tens of thousands of small files.
 _REMOTE_THREADS = 64
-
-
-@dataclass(frozen=True)
-class S3Access:
-    """How to reach S3. The driver reads it from its environment and hands it to the workers."""
-
-    endpoint: str | None
-    region: str | None
-    access_key: str | None = field(repr=False)
-    secret_key: str | None = field(repr=False)
-    session_token: str | None = field(repr=False)
-
-    @classmethod
-    def from_environment(cls) -> "S3Access":
-        def first(*names: str) -> str | None:
-            return next((os.environ[name] for name in names if os.environ.get(name)), None)
-
-        return cls(
-            first("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"),
-            first("AWS_REGION", "AWS_DEFAULT_REGION"),
-            first("AWS_ACCESS_KEY_ID"),
-            first("AWS_SECRET_ACCESS_KEY"),
-            first("AWS_SESSION_TOKEN"),
-        )
-
-    def connect(self) -> fs.FileSystem:
-        if bool(self.access_key) != bool(self.secret_key):
-            raise UserError("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither")
-        if self.endpoint or self.access_key:
-            # The AWS library would still ask the instance metadata service for whatever is left unsaid.
-            os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
-        return fs.S3FileSystem(
-            endpoint_override=self.endpoint,
-            region=self.region or ("us-east-1" if self.endpoint else None),
-            access_key=self.access_key,
-            secret_key=self.secret_key,
-            session_token=self.session_token,
-        )
-
-
-def resolve(location: str | os.PathLike[str]) -> tuple[fs.FileSystem, str]:
-    """The file system of a local path or an `s3://bucket/key` address, and the path within it."""
-    scheme, separator, path = os.fspath(location).partition("://")
-    if not separator:
-        # Links are not followed: a link's own name says what format it holds.
-        return fs.LocalFileSystem(), os.path.abspath(Path(location).expanduser())  # noqa: PTH100
-    if scheme.lower() == "file":
-        return resolve(path)
-    if scheme.lower() != "s3":
-        raise UserError(f"cannot open {scheme}:// locations: give a local path or an s3:// address")
-    bucket = path.partition("/")[0]
-    if not bucket or "@" in bucket or ("?" in path and "=" in path.partition("?")[2]):
-        raise UserError(
-            "an S3 address is s3://BUCKET/PATH; give the rest in AWS_ENDPOINT_URL, AWS_REGION, "
-            "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
-        )
-    return S3Access.from_environment().connect(), path.rstrip("/")
 
 
 class Storage:

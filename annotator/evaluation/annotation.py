@@ -11,8 +11,8 @@ from functools import cache
 from itertools import accumulate, pairwise
 
 from annotator.errors import UserError
+from annotator.sentences.sentence import Sentence, Token
 from annotator.text.document import Span
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.entities import to_spans
 
 EntitySpan = tuple[int, int, str]

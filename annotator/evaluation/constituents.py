@@ -7,15 +7,15 @@ from typing import NamedTuple
 from annotator.errors import UserError
 from annotator.evaluation.annotation import Annotation, Placed
 from annotator.evaluation.counts import Score, match, match_by_label
+from annotator.sentences.sentence import Sentence
 from annotator.text.document import Span
 from annotator.treebanks import edges
 from annotator.treebanks.derived import add_spines
-from annotator.treebanks.sentence import Sentence
 from annotator.trees import hybrid
 
 
 class _Constituent(NamedTuple):
-    pieces: tuple[Span, ...]
+    stretches: tuple[Span, ...]
     category: str
     is_central: bool
 
@@ -45,7 +45,7 @@ def score_trees(gold: Annotation, predicted: Annotation) -> tuple[dict[str, Scor
     wanted = _parts(trees, unknown, unlabelled)
     found = _parts(((sentence, _given(sentence)) for sentence in predicted.sentences), unknown, unlabelled)
     sides = wanted.constituents, found.constituents
-    broken = [[each for each in side if len(each.pieces) > 1] for side in sides]
+    broken = [[each for each in side if len(each.stretches) > 1] for side in sides]
     scores = _score_constituents("", *sides)
     scores["edges"] = match(wanted.edges, found.edges)
     scores |= _score_constituents("discontinuous_", *broken)
@@ -54,7 +54,7 @@ def score_trees(gold: Annotation, predicted: Annotation) -> tuple[dict[str, Scor
 
 def _score_constituents(prefix: str, *sides: list[_Constituent]) -> dict[str, Score]:
     return {
-        f"{prefix}brackets": match(*({each.pieces for each in side} for side in sides)),
+        f"{prefix}brackets": match(*({each.stretches for each in side} for side in sides)),
         f"{prefix}constituents": match(*([each[:2] for each in side] for side in sides)),
         f"{prefix}constituents_with_heads": match(*sides),
     }
@@ -94,8 +94,10 @@ def _parts(
         for node in root.walk():
             if node.category is None or spans[node.position][0] in unknown:
                 continue
-            pieces = tuple((spans[first][0], spans[last][1]) for first, last in hybrid.pieces(yields[node]))
-            parts.constituents.append(_Constituent(pieces, node.category, node in central))
+            stretches = tuple(
+                (spans[first][0], spans[last][1]) for first, last in hybrid.stretches(yields[node])
+            )
+            parts.constituents.append(_Constituent(stretches, node.category, node in central))
             for child in node.children:
                 span = spans[child.position]
                 if child in central and child.is_leaf:

@@ -9,10 +9,10 @@ from pydantic import BaseModel, ValidationError
 from annotator.errors import UserError
 from annotator.evaluation.annotation import Annotation, visible, visible_offsets
 from annotator.plumbing.unpacking.streams import suffixes
+from annotator.sentences.sentence import Sentence
 from annotator.text.document import Document, Span
 from annotator.treebanks.files import File
 from annotator.treebanks.reading import Scheme, read_treebank
-from annotator.treebanks.sentence import Sentence
 from annotator.treebanks.spacing import guess_spacing
 
 

@@ -14,8 +14,8 @@ from annotator.errors import UserError
 from annotator.evaluation.annotation import Annotation, Placed, visible, visible_offsets
 from annotator.evaluation.gold import Gold
 from annotator.layers import COLUMNS, PARTS, columns_of
+from annotator.sentences.sentence import Token
 from annotator.treebanks.reading import Scheme, read_treebank
-from annotator.treebanks.sentence import Token
 
 if TYPE_CHECKING:
     from annotator.pipeline.annotator import Annotator

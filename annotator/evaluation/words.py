@@ -11,9 +11,9 @@ from typing import Any
 from annotator.evaluation.annotation import Annotation, Placed
 from annotator.evaluation.counts import Score, match_by_label, score
 from annotator.plumbing.figures import percent
+from annotator.sentences.sentence import Token
 from annotator.text import tagset
 from annotator.text.document import Span
-from annotator.treebanks.sentence import Token
 
 CONFIDENT = 0.9
 # In a confusion matrix, the column of gold arcs whose head or segment was missed.

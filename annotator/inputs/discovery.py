@@ -20,8 +20,7 @@ from annotator.inputs.options import ReadOptions
 from annotator.inputs.passed_over import PassedOver
 from annotator.inputs.records import storable
 from annotator.inputs.source import InputSource
-
-Resolve = Callable[[str], tuple[FileSystem, str]]
+from annotator.plumbing.locations import resolve
 
 _WILDCARD = re.compile(r"[*?\[]")
 
@@ -41,14 +40,8 @@ class _Found(NamedTuple):
         return f"{self.size}:{self.mtime_ns}" if self.is_readable else "unreadable"
 
 
-def resolve_local(location: str) -> tuple[FileSystem, str]:
-    """The local file system, and the absolute path of `location` on it."""
-    return LocalFileSystem(), os.path.abspath(Path(location).expanduser())  # noqa: PTH100 (keeps links' names)
-
-
 def discover(
     inputs: Iterable[str | Path],
-    resolve: Resolve = resolve_local,
     *,
     options: ReadOptions | None = None,
     known: Mapping[str, str] | None = None,

@@ -7,18 +7,19 @@ import numpy as np
 from annotator.arrays import offsets_of, ranges
 from annotator.model.card import PretrainedShape, Shape, SmallShape
 from annotator.model.features import Arrays
+from annotator.model.values import Inputs, is_matrix
 from annotator.text.characters import Gap
-from annotator.text.lexicon import FREE
+from annotator.text.word_cache import FREE
 
 N_SUBWORD_SLOTS = 4
 """The small encoder sees a piece's first three subwords and its last."""
 
 
-def costs(block: Arrays, shape: Shape) -> np.ndarray:
+def costs(block: Inputs, shape: Shape) -> np.ndarray:
     """The positions that each sentence takes in the encoder."""
     if isinstance(shape, SmallShape):
-        return np.diff(block["offsets"])
-    return np.diff(block["subword_offsets"][block["offsets"]]) + len(shape.before) + len(shape.after)
+        return np.diff(block.offsets)
+    return np.diff(block.subword_offsets[block.offsets]) + len(shape.before) + len(shape.after)
 
 
 def buckets(lengths: np.ndarray, budget: int, *, slack: float, free_padding: int = 0) -> Iterator[np.ndarray]:
@@ -48,23 +49,23 @@ def positions(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, n
     return starts[:, None] + steps * mask, mask
 
 
-def collate(block: Arrays, sentences: np.ndarray, shape: Shape) -> Arrays:
+def collate(block: Inputs, sentences: np.ndarray, shape: Shape) -> Arrays:
     """The network's inputs, with axes sentence and position unless `_windows` says otherwise."""
     inputs = lay_out(block, sentences, shape)
     signature = inputs.pop("signature")
-    inputs["flags"] = np.concatenate([block["flags"][signature], inputs.pop("spacing")], axis=2)
-    candidates = block["candidates"][signature]
+    inputs["flags"] = np.concatenate([block.flags[signature], inputs.pop("spacing")], axis=2)
+    candidates = block.candidates[signature]
     inputs["candidates"], inputs["offers"] = (candidates[:, :, row].astype(np.int64) for row in range(2))
     return inputs
 
 
-def lay_out(block: Arrays, sentences: np.ndarray, shape: Shape) -> Arrays:
+def lay_out(block: Inputs, sentences: np.ndarray, shape: Shape) -> Arrays:
     """The inputs before each `signature` is looked up. They are small, so this is what a GPU is sent."""
-    index, mask = positions(block["offsets"], sentences)
-    joined = (block["gap"][index] == Gap.NONE) & mask
+    index, mask = positions(block.offsets, sentences)
+    joined = (block.gap[index] == Gap.NONE) & mask
     joined[:, 0] = False
     spacing = np.stack([joined, np.roll(joined, -1, axis=1)], axis=2)
-    given = block["given_segment"][index]
+    given = block.given_segment[index]
     # Only a piece written together with the one before may continue a segment, unless that is given.
     segment = np.where((given == FREE) & ~joined, 1, given)
     segment[:, 0] = 1
@@ -72,16 +73,16 @@ def lay_out(block: Arrays, sentences: np.ndarray, shape: Shape) -> Arrays:
         "mask": mask,
         "segment": segment.astype(np.int64),
         "spacing": spacing.view(np.uint8),
-        "signature": block["signature"][index].astype(np.int64),
+        "signature": block.signature[index].astype(np.int64),
     }
-    firsts = block["subword_offsets"][index]
-    counts = block["subword_offsets"][index + 1] - firsts
+    firsts = block.subword_offsets[index]
+    counts = block.subword_offsets[index + 1] - firsts
     if isinstance(shape, PretrainedShape):
-        return inputs | _windows(block["subwords"], firsts, counts * mask, shape)
+        return inputs | _windows(block.subwords, firsts, counts * mask, shape)
     slots = np.minimum(np.array([*range(N_SUBWORD_SLOTS - 1), 1 << 20]), counts[..., None] - 1)
     return inputs | {
-        "lexical": block["lexical"][index].astype(np.int64),
-        "subwords": block["subwords"][firsts[..., None] + slots].astype(np.int64),
+        "lexical": block.lexical[index].astype(np.int64),
+        "subwords": block.subwords[firsts[..., None] + slots].astype(np.int64),
     }
 
 
@@ -124,11 +125,6 @@ def _windows(subwords: np.ndarray, firsts: np.ndarray, counts: np.ndarray, shape
     if shape.adapters:
         windows["piece_last_subword"] = row + np.minimum(place + (counts - 1).clip(0), n_before + room - 1)
     return windows
-
-
-def is_matrix(output: str) -> bool:
-    """Whether an output has a square of scores for each sentence, rather than a row for each piece."""
-    return output.endswith("arcs")
 
 
 class Collector:

@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from annotator.model.features import Arrays
+from annotator.model.values import Inputs, Outputs
 
 
 class Engine(Protocol):
-    def map(self, batches: Iterable[Arrays]) -> Iterator[Arrays]:
+    def map(self, batches: Iterable[Inputs]) -> Iterator[Outputs]:
         """The network's outputs for each batch, in order. It may read a bounded number of batches ahead."""
         ...
 
@@ -20,8 +20,8 @@ class LocalEngine(ABC):
     threads = 1
 
     @abstractmethod
-    def run(self, batch: Arrays) -> Arrays:
+    def run(self, batch: Inputs) -> Outputs:
         """The network's outputs, flat and in the batch's order."""
 
-    def map(self, batches: Iterable[Arrays]) -> Iterator[Arrays]:
+    def map(self, batches: Iterable[Inputs]) -> Iterator[Outputs]:
         return map(self.run, batches)

@@ -8,11 +8,12 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from annotator.arrays import Growing, offsets_of, ranges
+from annotator.model.values import Features
 from annotator.model.vocabulary import Vocabulary
 from annotator.text.dictionary import Reading
-from annotator.text.lexicon import Lexicon, Pieces
 from annotator.text.pieces import Entry
 from annotator.text.tagset import CASES, GENDERS, NUMBERS
+from annotator.text.word_cache import Pieces, WordCache
 
 Arrays = dict[str, np.ndarray]
 
@@ -90,10 +91,10 @@ def _tag_flags(tag: str) -> frozenset[str]:
 
 
 class Featuriser:
-    """Numbers the features of a lexicon's entries, each once, and gathers them for blocks of pieces."""
+    """Numbers the features of a word cache's entries, each once, and gathers them for blocks of pieces."""
 
-    def __init__(self, lexicon: Lexicon, vocabulary: Vocabulary, tokenizer: Tokenizer | None) -> None:
-        self.lexicon = lexicon
+    def __init__(self, word_cache: WordCache, vocabulary: Vocabulary, tokenizer: Tokenizer | None) -> None:
+        self.word_cache = word_cache
         self._tokenizer = tokenizer
         self._feature_ids = {name: index for index, name in enumerate(vocabulary.features)}
         self._flag_ids = {name: index for index, name in enumerate(vocabulary.flags)}
@@ -108,28 +109,24 @@ class Featuriser:
         self._flags = Growing(np.uint8, len(vocabulary.flags))
         self._candidates = Growing(np.int16, 2, MAX_CANDIDATES)
 
-    def features(self, pieces: Pieces) -> Arrays:
-        """A block's input, less the `offsets` of its sentences.
-
-        `flags` and `candidates` have a row for each distinct `signature`, and `subwords` is flat.
-        """
+    def features(self, pieces: Pieces) -> Features:
         lexical = self.lexical()
         used, signatures = np.unique(self._signatures.array[pieces.entry], return_inverse=True)
         first_subwords, n_subwords = self._subword_extents.array[pieces.entry].T
-        return {
-            "lexical": lexical[pieces.entry],
-            "signature": signatures.astype(np.int32),
-            "flags": self._flags.array[used],
-            "candidates": self._candidates.array[used],
-            "gap": pieces.gap,
-            "given_segment": pieces.given_segment,
-            "subwords": self._subwords.array[ranges(first_subwords, n_subwords)],
-            "subword_offsets": offsets_of(n_subwords),
-        }
+        return Features(
+            lexical=lexical[pieces.entry],
+            signature=signatures.astype(np.int32),
+            flags=self._flags.array[used],
+            candidates=self._candidates.array[used],
+            gap=pieces.gap,
+            given_segment=pieces.given_segment,
+            subwords=self._subwords.array[ranges(first_subwords, n_subwords)],
+            subword_offsets=offsets_of(n_subwords),
+        )
 
     def lexical(self) -> np.ndarray:
         """The numbers of every entry's lexical features [entry, slot]."""
-        self._add(self.lexicon.entries[len(self._lexical) :])
+        self._add(self.word_cache.entries[len(self._lexical) :])
         return self._lexical.array
 
     def _add(self, entries: list[Entry]) -> None:

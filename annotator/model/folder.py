@@ -12,7 +12,7 @@ from annotator.model.card import FORMAT_VERSION, Card
 from annotator.model.vocabulary import Vocabulary
 from annotator.text.dictionary import dictionary_id
 
-SHIPPED = Path(__file__).parent.parent / "models"
+SHIPPED = Path(__file__).parent / "shipped"
 
 CARD = "card.json"
 VOCABULARY = "vocabulary.json"

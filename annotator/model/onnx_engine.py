@@ -5,8 +5,8 @@ import onnxruntime
 
 from annotator.model.batching import Collector, buckets, collate, costs
 from annotator.model.engine import LocalEngine
-from annotator.model.features import Arrays
 from annotator.model.folder import GRAPH, ModelFolder
+from annotator.model.values import Inputs, Outputs
 
 # Small enough for a layer's activations to stay in the processor's cache.
 TOKEN_BUDGET = 512
@@ -27,8 +27,8 @@ class OnnxEngine(LocalEngine):
         self._outputs = [item.name for item in self._session.get_outputs()]
         self._shape = folder.card.encoder
 
-    def run(self, batch: Arrays) -> Arrays:
-        collector = Collector(batch["offsets"])
+    def run(self, batch: Inputs) -> Outputs:
+        collector = Collector(batch.offsets)
         # No slack, so no padding: a sentence's sums, and so its labels, are the same in any company.
         for sentences in buckets(costs(batch, self._shape), TOKEN_BUDGET, slack=0):
             inputs = collate(batch, sentences, self._shape)
@@ -36,4 +36,4 @@ class OnnxEngine(LocalEngine):
                 None, {name: np.ascontiguousarray(inputs[name]) for name in self._inputs}
             )
             collector.add(sentences, dict(zip(self._outputs, results, strict=True)))
-        return collector.arrays
+        return Outputs(**collector.arrays)

@@ -3,9 +3,10 @@
 import numpy as np
 
 from annotator.model.features import SHAPE_SLOT, Arrays
+from annotator.model.values import Features
 from annotator.text.characters import Gap
-from annotator.text.lexicon import BEGINS, CONTINUES, FREE, Pieces
 from annotator.text.pieces import Entry
+from annotator.text.word_cache import BEGINS, CONTINUES, FREE, Pieces
 
 MAX_SENTENCE = 400
 """Pieces, and so segments, in the longest sentence. A longer one is split at its likeliest boundary."""
@@ -64,7 +65,7 @@ class Splitter:
         self._known = weights["known"] if weights else np.zeros(1, np.int32)
         self._weights = {name: array.astype(np.float32) for name, array in (weights or {}).items()}
 
-    def split(self, pieces: Pieces, features: Arrays, entries: list[Entry]) -> np.ndarray:
+    def split(self, pieces: Pieces, features: Features, entries: list[Entry]) -> np.ndarray:
         """The offsets of the sentences among the pieces."""
         positions = candidates(pieces, entries)
         # Elsewhere a sentence ends only for its length, and then between words if it can.
@@ -83,11 +84,11 @@ class Splitter:
         scores[pieces.given_segment == CONTINUES] = -3e4
         return _split_long(offsets, scores)
 
-    def _scores(self, pieces: Pieces, features: Arrays, positions: np.ndarray) -> np.ndarray:
+    def _scores(self, pieces: Pieces, features: Features, positions: np.ndarray) -> np.ndarray:
         weights = self._weights
-        vectors = (features["flags"].astype(np.float32) @ weights["flags"])[features["signature"]]
-        vectors += weights["gaps"][features["gap"]]
-        for rows in known_features(features["lexical"], self._known).T:
+        vectors = (features.flags.astype(np.float32) @ weights["flags"])[features.signature]
+        vectors += weights["gaps"][features.gap]
+        for rows in known_features(features.lexical, self._known).T:
             vectors += weights["features"][rows]
         near = np.vstack([vectors, weights["outside"]])[windows(pieces, positions)]
         # In double precision, so that what precedes the paragraph leaves no trace in the differences.

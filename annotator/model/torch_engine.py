@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from annotator.arrays import offsets_of
 from annotator.errors import UserError
-from annotator.model.batching import buckets, costs, is_matrix, lay_out
+from annotator.model.batching import buckets, costs, lay_out
 from annotator.model.card import Shape
 from annotator.model.engine import LocalEngine
 from annotator.model.features import Arrays
@@ -24,6 +24,7 @@ from annotator.model.folder import ModelFolder
 from annotator.model.network.int8 import use_int8
 from annotator.model.network.network import Tensors
 from annotator.model.network.storage import load_network
+from annotator.model.values import Inputs, Outputs, is_matrix
 
 TOKEN_BUDGET = 32_768
 CPU_TOKEN_BUDGET = 640
@@ -56,10 +57,10 @@ class _Answer:
     tensors: Tensors
     arrived: torch.cuda.Event | None
 
-    def wait(self) -> Arrays:
+    def wait(self) -> Outputs:
         if self.arrived:
             self.arrived.synchronize()
-        return {name: tensor.numpy() for name, tensor in self.tensors.items()}
+        return Outputs(**{name: tensor.numpy() for name, tensor in self.tensors.items()})
 
 
 class NetworkEngine(LocalEngine):
@@ -75,10 +76,10 @@ class NetworkEngine(LocalEngine):
             if bfloat16 and isinstance(module, nn.Linear | nn.Conv2d):
                 module.to(torch.bfloat16)  # Once, where autocast would do it for every bucket.
 
-    def run(self, batch: Arrays) -> Arrays:
+    def run(self, batch: Inputs) -> Outputs:
         return self._queue(batch).wait()
 
-    def map(self, batches: Iterable[Arrays]) -> Iterator[Arrays]:
+    def map(self, batches: Iterable[Inputs]) -> Iterator[Outputs]:
         answers: deque[_Answer] = deque()
         for batch in batches:
             answers.append(self._queue(batch))
@@ -86,9 +87,9 @@ class NetworkEngine(LocalEngine):
                 yield answers.popleft().wait()
         yield from (answer.wait() for answer in answers)
 
-    def _queue(self, batch: Arrays) -> _Answer:
+    def _queue(self, batch: Inputs) -> _Answer:
         with self._lock, torch.inference_mode():
-            tables = self._upload({name: batch[name] for name in ("flags", "candidates")})
+            tables = self._upload({"flags": batch.flags, "candidates": batch.candidates})
             lengths = costs(batch, self._shape)
             pending = list(
                 buckets(lengths, self.token_budget, slack=self.slack, free_padding=self.free_padding)
@@ -108,8 +109,8 @@ class NetworkEngine(LocalEngine):
             on_gpu = self.device.type == "cuda"
             return _Answer(tensors, torch.cuda.current_stream(self.device).record_event() if on_gpu else None)
 
-    def _run_bucket(self, batch: Arrays, sentences: np.ndarray, tables: Tensors, flat: Tensors) -> None:
-        offsets = batch["offsets"]
+    def _run_bucket(self, batch: Inputs, sentences: np.ndarray, tables: Tensors, flat: Tensors) -> None:
+        offsets = batch.offsets
         cell_offsets = offsets_of(np.diff(offsets) ** 2)
         starts = np.stack([offsets[sentences], cell_offsets[sentences]])
         inputs = self._upload(lay_out(batch, sentences, self._shape) | {"starts": starts})

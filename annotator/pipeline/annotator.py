@@ -15,9 +15,9 @@ import pyarrow as pa
 from annotator.columns import TOKENS
 from annotator.errors import UserError
 from annotator.model.engine import Engine, LocalEngine
-from annotator.model.features import Arrays
 from annotator.model.folder import ModelFolder
 from annotator.model.local_engine import local_engine
+from annotator.model.values import Inputs
 from annotator.pipeline.decode import Decoder, Numbering
 from annotator.pipeline.prepare import Block, Preparer
 from annotator.text.document import Document
@@ -52,7 +52,7 @@ class Annotator:
         """The documents' rows in order, a block at a time, in memory that does not grow with their number."""
         waiting: deque[Block] = deque()
 
-        def inputs() -> Iterator[Arrays]:
+        def inputs() -> Iterator[Inputs]:
             for parts in blocks(documents, BLOCK_CHARACTERS):
                 with self._lock, self._timing("prepare"):
                     waiting.append(self._preparer.prepare(parts))

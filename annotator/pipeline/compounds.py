@@ -6,8 +6,8 @@ those of its words, and its tag is that of the main one.
 
 from typing import NamedTuple
 
-from annotator.text.lexicon import Lexicon, Pieces
 from annotator.text.pieces import Entry
+from annotator.text.word_cache import Pieces, WordCache
 
 HYPHEN = "-"
 
@@ -18,15 +18,17 @@ class Word(NamedTuple):
     entry: int
 
 
-def words_of(span: range, pieces: Pieces, lexicon: Lexicon) -> list[Word]:
+def words_of(span: range, pieces: Pieces, word_cache: WordCache) -> list[Word]:
     """The words that hyphens join, less any clitics at the end. None if the token is not made that way."""
-    entries = {piece: lexicon.entries[pieces.entry[piece]] for piece in span}
+    entries = {piece: word_cache.entries[pieces.entry[piece]] for piece in span}
 
     def word(members: range) -> Word:
-        return Word(members.start, lexicon.segment_entry("".join(entries[piece].form for piece in members)))
+        return Word(
+            members.start, word_cache.segment_entry("".join(entries[piece].form for piece in members))
+        )
 
     def is_known(item: Word) -> bool:
-        return bool(lexicon.entries[item.entry].analyses)
+        return bool(word_cache.entries[item.entry].analyses)
 
     while len(span) > 1 and _is_clitic(entries[span[-1]]):
         span = span[:-1]
@@ -36,7 +38,7 @@ def words_of(span: range, pieces: Pieces, lexicon: Lexicon) -> list[Word]:
     starts = [span.start, *(piece + 1 for piece in hyphens)]
     words = [word(range(start, end)) for start, end in zip(starts, [*hyphens, span.stop], strict=True)]
     # Not an acronym or a name with its ending, as in ZUS-ach: that is one segment in the usual cut too.
-    forms = [lexicon.entries[item.entry].form for item in words]
+    forms = [word_cache.entries[item.entry].form for item in words]
     is_compound = all(map(is_known, words)) and min(map(len, forms)) > 2 and not forms[0].isupper()
     return words if hyphens and is_compound else []
 

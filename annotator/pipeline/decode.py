@@ -5,20 +5,14 @@ import unicodedata
 import numpy as np
 import pyarrow as pa
 
-from annotator.columns import TOKENS
-from annotator.model.batching import is_matrix
-from annotator.model.features import Arrays
-from annotator.model.vocabulary import ROOT_RELATION, Vocabulary
-from annotator.pipeline.compounds import HYPHEN, Word, words_of
-from annotator.pipeline.morphology import Morphology
+from annotator.columns import TOKENS, Columns
+from annotator.model.values import Outputs
+from annotator.model.vocabulary import Vocabulary
 from annotator.pipeline.prepare import Block
+from annotator.pipeline.trees import TreeDecoder
+from annotator.pipeline.words import WordDecoder
 from annotator.text.characters import Gap
-from annotator.text.lexicon import CONTINUES
-from annotator.trees.dependencies import best_trees
 from annotator.trees.entities import EntityDecoder
-from annotator.trees.spines import SpineAssembler
-
-Columns = dict[str, pa.Array | np.ndarray]
 
 
 class Numbering:
@@ -37,37 +31,22 @@ class Numbering:
 class Decoder:
     def __init__(self, vocabulary: Vocabulary, *, correct: bool) -> None:
         labels = vocabulary.labels
-        self._morphology = Morphology(vocabulary, use_correction=correct)
-        # The root's relation is no classifier's label: it comes last, and goes to each tree's root.
-        self._labels = {name: pa.array([*values, ROOT_RELATION]) for name, values in labels.items()}
-        self._spines = SpineAssembler(labels["spine"], labels["attach_to"]) if "spine" in labels else None
+        self._words = WordDecoder(vocabulary, correct=correct)
+        self._trees = TreeDecoder(vocabulary)
+        self._entity_labels = pa.array(labels.get("ne", []), pa.string())
         self._entities = EntityDecoder(labels["ne"]) if "ne" in labels else None
 
-    def decode(self, block: Block, outputs: Arrays, numbering: Numbering) -> pa.RecordBatch:
-        begins = outputs["begins"]
-        firsts = np.flatnonzero(begins)
+    def decode(self, block: Block, outputs: Outputs, numbering: Numbering) -> pa.RecordBatch:
+        firsts = np.flatnonzero(outputs.begins)
         offsets = np.searchsorted(firsts, block.offsets)
-        choices = {name: array[firsts] for name, array in outputs.items() if not is_matrix(name)}
-
-        columns = _places(block, firsts, offsets, numbering)
         entries = _segment_entries(block, firsts)
-        columns |= self._morphology.columns(block.lexicon, entries, choices)
-        if compounds := _compounds(block, firsts, entries):
-            self._label_compounds(compounds, block, outputs, choices, columns)
-        if "tag" in choices:
-            columns["tag_confidence"] = _confidence(choices["tag_confidence"])
-        if "upos" in choices:
-            columns["upos"] = self._labels["upos"].take(choices["upos"])
-        if "ud_arcs" in outputs:
-            heads, _ = best_trees(outputs["ud_arcs"], block.offsets, begins)
-            columns |= {"ud_head": heads, "ud_relation": self._relations("ud_relation", choices, heads)}
-        if "arcs" in outputs:
-            columns |= self._hybrid_trees(
-                *best_trees(outputs["arcs"], block.offsets, begins), offsets, choices
-            )
-        if self._entities:
-            labels = self._entities.decode(choices["ne_scores"], choices["ne_ids"], offsets)
-            columns["ne"] = self._labels["ne"].take(labels)
+        columns = _places(block, firsts, offsets, numbering)
+        columns |= self._words.columns(block, outputs, firsts, entries)
+        columns["normal"] = columns["token"]
+        columns |= self._trees.columns(block, outputs, firsts, offsets, columns)
+        if self._entities and outputs.ne_scores is not None and outputs.ne_ids is not None:
+            labels = self._entities.decode(outputs.ne_scores[firsts], outputs.ne_ids[firsts], offsets)
+            columns["ne"] = self._entity_labels.take(labels)
         return pa.record_batch(
             [
                 pa.array(columns[field.name], field.type)
@@ -77,59 +56,6 @@ class Decoder:
             ],
             schema=TOKENS,
         )
-
-    def _label_compounds(
-        self,
-        compounds: dict[int, list[Word]],
-        block: Block,
-        outputs: Arrays,
-        choices: Arrays,
-        columns: Columns,
-    ) -> None:
-        """Replaces their morphology in `columns`, and in `choices` for the columns yet to be made."""
-        pieces, entries = np.array([word for words in compounds.values() for word in words]).T
-        own = {name: outputs[name][pieces] for name in choices}
-        rows = iter(pa.table(self._morphology.columns(block.lexicon, entries, own)).to_pylist())
-        values = {
-            name: pa.array(columns[name]).to_pylist() for name in ("lemma", "tag", "feats") if name in columns
-        }
-        for segment, words in compounds.items():
-            labelled = [next(rows) for _ in words]
-            # A form such as `biało` is not inflected, and leaves the lead to the next word.
-            main = next((index for index, row in enumerate(labelled) if row["tag"] != "adja"), 0)
-            lemmas = [row["token" if index < main else "lemma"] for index, row in enumerate(labelled)]
-            whole = labelled[main] | {"lemma": lemmas[-1] and HYPHEN.join(lemmas)}
-            for name, column in values.items():
-                column[segment] = whole[name]
-            for output in choices.keys() & {"upos", "tag_confidence"}:
-                choices[output][segment] = outputs[output][words[main].piece]
-        columns |= {name: pa.array(column, pa.string()) for name, column in values.items()}
-
-    def _hybrid_trees(
-        self, heads: np.ndarray, confidence: np.ndarray, offsets: np.ndarray, choices: Arrays
-    ) -> Columns:
-        columns: Columns = {"head": heads, "relation": self._relations("relation", choices, heads)}
-        if self._spines:
-            heights = choices["attach_height"] + 1
-            spines = self._spines.assemble(offsets, heads, choices["spine"], choices["attach_to"], heights)
-            columns |= {
-                "head": spines.heads,
-                "spine": spines.spine,
-                "attach_to": spines.attach_to,
-                "attach_height": spines.attach_height,
-            }
-            # A head that a repair chose is not the one that the network believed in.
-            confidence = np.where(spines.moved, np.minimum(confidence, 1 - confidence), confidence)
-        return columns | {"head_confidence": _confidence(confidence)}
-
-    def _relations(self, name: str, choices: Arrays, heads: np.ndarray) -> pa.Array:
-        labels = self._labels[name]
-        return labels.take(np.where(heads == 0, len(labels) - 1, choices[name]))
-
-
-def _confidence(probabilities: np.ndarray) -> np.ndarray:
-    """Two decimals are all that a probability means here, and they compress to a byte."""
-    return np.nan_to_num(probabilities).clip(0, 1).round(2).astype(np.float32)
 
 
 def _places(block: Block, firsts: np.ndarray, offsets: np.ndarray, numbering: Numbering) -> Columns:
@@ -152,26 +78,14 @@ def _places(block: Block, firsts: np.ndarray, offsets: np.ndarray, numbering: Nu
     }
 
 
-def _compounds(block: Block, firsts: np.ndarray, entries: np.ndarray) -> dict[int, list[Word]]:
-    """The words of each given token that has several pieces, and that the dictionary lacks as a whole."""
-    pieces, lexicon = block.pieces, block.lexicon
-    ends = np.append(firsts[1:], len(pieces))
-    return {
-        segment: words
-        for segment in np.flatnonzero(pieces.given_segment[ends - 1] == CONTINUES).tolist()
-        if not lexicon.entries[entries[segment]].analyses
-        if (words := words_of(range(firsts[segment], ends[segment]), pieces, lexicon))
-    }
-
-
 def _segment_entries(block: Block, firsts: np.ndarray) -> np.ndarray:
     """Each segment's entry. About one segment in three hundred has several pieces."""
-    pieces, lexicon = block.pieces, block.lexicon
+    pieces, word_cache = block.pieces, block.word_cache
     entries = pieces.entry[firsts]
     ends = np.append(firsts[1:], len(pieces))
     for segment in np.flatnonzero(ends - firsts > 1).tolist():
         span = slice(firsts[segment], ends[segment])
         members = zip(pieces.entry[span].tolist(), pieces.space_after[span].tolist(), strict=True)
-        form = "".join(lexicon.entries[entry].form + " " * space for entry, space in members).rstrip(" ")
-        entries[segment] = lexicon.segment_entry(unicodedata.normalize("NFC", form))
+        form = "".join(word_cache.entries[entry].form + " " * space for entry, space in members).rstrip(" ")
+        entries[segment] = word_cache.segment_entry(unicodedata.normalize("NFC", form))
     return entries

@@ -4,18 +4,19 @@ import numpy as np
 import pyarrow as pa
 
 from annotator.layers import FEATURE_PREFIX
-from annotator.model.features import Arrays, commonness
+from annotator.model.features import commonness
+from annotator.model.values import Outputs
 from annotator.model.vocabulary import NO_VALUE, Vocabulary
 from annotator.text.correction import correct
 from annotator.text.lemmas import CASES, apply_rule
-from annotator.text.lexicon import Lexicon
+from annotator.text.word_cache import WordCache
 
 SURE = 0.5
 """Above this confidence a tag stands: the network has seen the dictionary's, and its treebank may differ."""
 
 
 class Morphology:
-    """Works out each distinct combination of word and choices once for as long as its lexicon lasts."""
+    """Works out each distinct combination of word and choices once for as long as its word cache lasts."""
 
     def __init__(self, vocabulary: Vocabulary, *, use_correction: bool) -> None:
         self._labels = vocabulary.labels
@@ -23,29 +24,31 @@ class Morphology:
         self._commonness = commonness(vocabulary)
         self._taught_lemmas = vocabulary.taught_lemmas
         self._use_correction = use_correction
-        self._lexicon: Lexicon | None = None
+        self._word_cache: WordCache | None = None
         self._words: dict[int, tuple[str, str | None, str | None]] = {}
 
-    def columns(self, lexicon: Lexicon, entries: np.ndarray, choices: Arrays) -> dict[str, pa.Array]:
+    def columns(self, word_cache: WordCache, entries: np.ndarray, choices: Outputs) -> dict[str, pa.Array]:
         """`entries` and `choices` have a row for each segment."""
-        if lexicon is not self._lexicon:
-            self._lexicon, self._words = lexicon, {}
+        if word_cache is not self._word_cache:
+            self._word_cache, self._words = word_cache, {}
         keys = entries.astype(np.int64)
-        for name in ("tag", "rule", "case"):
-            if name in self._labels:
-                keys = keys * len(self._labels[name]) + choices[name]
-        keys = 2 * keys + (choices.get("tag_confidence", 0) > SURE)
+        for name, labels in (("tag", choices.tag), ("rule", choices.rule), ("case", choices.case)):
+            if labels is not None:
+                keys = keys * len(self._labels[name]) + labels
+        keys *= 2
+        if choices.tag_confidence is not None:
+            keys[choices.tag_confidence > SURE] += 1
         distinct, inverse = np.unique(keys, return_inverse=True)
-        words = [self._words.get(key) or self._add_word(lexicon, key) for key in distinct.tolist()]
+        words = [self._words.get(key) or self._add_word(word_cache, key) for key in distinct.tolist()]
         columns = {
             name: pa.array(values, pa.string()).take(inverse)
             for name, values in zip(("token", "lemma", "tag"), zip(*words, strict=True), strict=True)
         }
-        if self._features:
-            columns["feats"] = self._feats(choices["feats"])
+        if choices.feats is not None:
+            columns["feats"] = self._feats(choices.feats)
         return columns
 
-    def _add_word(self, lexicon: Lexicon, key: int) -> tuple[str, str | None, str | None]:
+    def _add_word(self, word_cache: WordCache, key: int) -> tuple[str, str | None, str | None]:
         (rest, is_sure), lemma, tag = divmod(key, 2), None, None
         if "rule" in self._labels:
             rest, case = divmod(rest, len(CASES))
@@ -53,7 +56,7 @@ class Morphology:
         if "tag" in self._labels:
             rest, tag_id = divmod(rest, len(self._labels["tag"]))
             tag = self._labels["tag"][tag_id]
-        form, analyses, _ = lexicon.entries[rest]
+        form, analyses, _ = word_cache.entries[rest]
         if "rule" in self._labels:
             lemma = apply_rule(form, self._labels["rule"][rule], CASES[case])
         if lemma and tag and self._use_correction and lemma not in self._taught_lemmas.get(form, ()):

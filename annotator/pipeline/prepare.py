@@ -6,15 +6,16 @@ import numpy as np
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from annotator.model.features import Arrays, Featuriser
+from annotator.model.features import Featuriser
 from annotator.model.folder import SPLITTER, TOKENIZER, ModelFolder
 from annotator.model.splitter import Splitter
+from annotator.model.values import Inputs
 from annotator.text.dictionary import Analyser, Dictionary, NoDictionary
-from annotator.text.lexicon import Lexicon, Pieces
 from annotator.text.parts import Part
+from annotator.text.word_cache import Pieces, WordCache
 
 CACHE_CHARACTERS = 2_000_000
-"""The lexicon starts afresh once its distinct chunks hold this many characters, which bounds its memory."""
+"""The word cache starts afresh once its distinct chunks hold this many characters, to bound its memory."""
 
 
 @dataclass(slots=True)
@@ -23,13 +24,13 @@ class Block:
 
     parts: list[Part]
     pieces: Pieces
-    lexicon: Lexicon
-    inputs: Arrays
+    word_cache: WordCache
+    inputs: Inputs
 
     @property
     def offsets(self) -> np.ndarray:
         """Where each sentence starts among the pieces, and last their number."""
-        return self.inputs["offsets"]
+        return self.inputs.offsets
 
 
 class Preparer:
@@ -42,13 +43,13 @@ class Preparer:
         self._featuriser = self._fresh_featuriser()
 
     def prepare(self, parts: list[Part]) -> Block:
-        if self._featuriser.lexicon.n_characters > CACHE_CHARACTERS:
+        if self._featuriser.word_cache.n_characters > CACHE_CHARACTERS:
             self._featuriser = self._fresh_featuriser()
-        lexicon = self._featuriser.lexicon
-        pieces = lexicon.cut(parts)
-        inputs = self._featuriser.features(pieces)
-        inputs["offsets"] = self._splitter.split(pieces, inputs, lexicon.entries)
-        return Block(parts, pieces, lexicon, inputs)
+        word_cache = self._featuriser.word_cache
+        pieces = word_cache.cut(parts)
+        features = self._featuriser.features(pieces)
+        offsets = self._splitter.split(pieces, features, word_cache.entries)
+        return Block(parts, pieces, word_cache, Inputs.of(features, offsets))
 
     def _fresh_featuriser(self) -> Featuriser:
-        return Featuriser(Lexicon(self._analyser), self._vocabulary, self._tokenizer)
+        return Featuriser(WordCache(self._analyser), self._vocabulary, self._tokenizer)

@@ -6,8 +6,8 @@ from functools import lru_cache
 from annotator.projection.graphs import case
 from annotator.projection.rules import Label, Match, ProjectionRules, Repair, Target
 from annotator.projection.valency import Valency, argument_of
+from annotator.sentences.sentence import Token
 from annotator.text.tagset import GENDERS, NUMBERS
-from annotator.treebanks.sentence import Token
 
 LABELLED, REPAIRED = "relations changed by rules", "heads changed by repairs"
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from annotator.arrays import offsets_of
 from annotator.projection.pairs import Pair
+from annotator.sentences.sentence import Token
 from annotator.text.tagset import CASES
-from annotator.treebanks.sentence import Token
 from annotator.trees.ranking import k_best_trees
 
 UNLABELLED = "dep"

@@ -7,8 +7,8 @@ import numpy as np
 
 from annotator.errors import UserError
 from annotator.projection.batches import FileLines, PairBatch
+from annotator.sentences.sentence import Sentence
 from annotator.treebanks.formats import conllu
-from annotator.treebanks.sentence import Sentence
 
 MAX_TOKENS = 200
 """A graph's arcs grow with the square of the length, and alignments of longer sentences are poor."""

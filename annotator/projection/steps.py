@@ -10,8 +10,8 @@ from annotator.projection.induction import ArcTypes, Candidates
 from annotator.projection.pairs import MAX_TOKENS, Pair, parse_pairs
 from annotator.projection.rules import ProjectionRules
 from annotator.projection.valency import Valency
+from annotator.sentences.sentence import Sentence
 from annotator.treebanks.formats import conllu, conllu_writer
-from annotator.treebanks.sentence import Sentence
 from annotator.trees.hybrid import count_crossing
 
 WRITTEN = "trees written"

@@ -3,8 +3,8 @@
 import re
 
 from annotator.projection.graphs import case, word_class
+from annotator.sentences.sentence import Token
 from annotator.treebanks.files import File
-from annotator.treebanks.sentence import Token
 
 Valency = dict[str, dict[str, str]]
 

@@ -19,8 +19,8 @@ from annotator.corpus.records import ModelIdentity, ShardRecord
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 from annotator.model.base_encoder import FOLDER_VARIABLE, TORCH_ADVICE, require_base_encoder
-from annotator.model.features import Arrays
 from annotator.model.folder import FILES, ModelFolder
+from annotator.model.values import Inputs, Outputs
 from annotator.plumbing.ray_session import USER_HOME
 from annotator.runtime.heartbeat import LONG_STEP_SECONDS, Steps
 from annotator.runtime.worker import (
@@ -132,7 +132,7 @@ class Encoder(_Actor):
             return Started(_node(), describe(error))
         return Started(_node(), device=device)
 
-    def run(self, batch: Arrays) -> tuple[Arrays, float]:
+    def run(self, batch: Inputs) -> tuple[Outputs, float]:
         """The outputs, and the busy seconds that no overlapping call has reported."""
         start = time.perf_counter()
         with self._steps.step(LONG_STEP_SECONDS):
@@ -149,7 +149,7 @@ class RemoteEngine:
         self._encoder = encoder
         self.busy_seconds = 0.0
 
-    def map(self, batches: Iterable[Arrays]) -> Iterator[Arrays]:
+    def map(self, batches: Iterable[Inputs]) -> Iterator[Outputs]:
         flying: deque[Any] = deque()
         for batch in batches:
             flying.append(self._encoder.run.remote(batch))
@@ -158,15 +158,16 @@ class RemoteEngine:
         while flying:
             yield self._receive(flying.popleft())
 
-    def _receive(self, reference: Any) -> Arrays:
+    def _receive(self, reference: Any) -> Outputs:
         try:
-            arrays, seconds = ray.get(reference)
+            answer: tuple[Outputs, float] = ray.get(reference)
         except ray.exceptions.RayTaskError as error:
             raise EncoderLost(f"the encoder failed ({describe(error.cause)})") from error
         except ray.exceptions.RayError as error:
             raise EncoderLost("the encoder died") from error
+        outputs, seconds = answer
         self.busy_seconds += seconds
-        return dict(arrays)
+        return outputs
 
 
 class Worker(_Actor):

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from annotator.corpus.feed import ShardInput
-from annotator.corpus.pieces import Cutter
 from annotator.corpus.plan import Plan
+from annotator.corpus.portions import Cutter
 from annotator.inputs import Record, Reject
 from annotator.model.base_encoder import require_base_encoder
 from annotator.model.card import Card

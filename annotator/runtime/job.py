@@ -18,7 +18,7 @@ from annotator.corpus.records import read_records
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.runs import Run, exclusive_run
 from annotator.corpus.status import Status, status_of
-from annotator.corpus.storage import Storage, resolve
+from annotator.corpus.storage import Storage
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 from annotator.inputs import InputSource, ReadOptions, Record, Reject, discover, read
@@ -115,9 +115,9 @@ def _input_faults(plan: Plan, given: dict[int, InputSource]) -> Iterator[str]:
             "to keep both, add --prefix-ids --redo"
         )
     for shard in plan.shards.values():
-        for piece in shard.pieces.values():
-            if piece.unreadable and piece.source in given:
-                yield f"nothing could be read from {piece.unreadable}"
+        for portion in shard.portions.values():
+            if portion.unreadable and portion.source in given:
+                yield f"nothing could be read from {portion.unreadable}"
     for source in plan.sources.values():
         if not source.complete:
             yield (
@@ -131,7 +131,6 @@ def find_sources(job: AnnotationJob, plan: Plan) -> list[InputSource]:
         raise UserError("nothing to annotate: name at least one INPUT file or folder")
     return discover(
         job.inputs,
-        resolve,
         options=job.reading,
         known={source.location: source.name for source in plan.sources.values()},
         formatted={source.location for source in plan.sources.values() if options_of(source).format},

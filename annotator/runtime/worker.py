@@ -18,9 +18,9 @@ from annotator.corpus.writer import Revoked, WriteFailed, Writer
 from annotator.errors import UserError
 from annotator.model.card import SmallShape
 from annotator.model.engine import Engine
-from annotator.model.features import Arrays
 from annotator.model.folder import ModelFolder
 from annotator.model.local_engine import local_engine
+from annotator.model.values import Inputs, Outputs
 from annotator.runtime.heartbeat import LONG_STEP_SECONDS, STEP_SECONDS, Steps
 from annotator.text.document import Document
 
@@ -93,7 +93,7 @@ class WorkerEngine:
         with self._steps.step(LONG_STEP_SECONDS):
             return local_engine(self._folder, self._device)
 
-    def map(self, batches: Iterable[Arrays]) -> Iterator[Arrays]:
+    def map(self, batches: Iterable[Inputs]) -> Iterator[Outputs]:
         answers = (self.encoder or self.own).map(self._steps.each(batches, STEP_SECONDS))
         is_quick = not self.encoder and isinstance(self._folder.card.encoder, SmallShape)
         return self._steps.each(answers, STEP_SECONDS if is_quick else LONG_STEP_SECONDS)

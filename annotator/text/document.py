@@ -1,8 +1,11 @@
 """What the pipeline takes in."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 Span = tuple[int, int]
+Lines = Literal["auto", "wrapped", "paragraphs", "sentences"]
+"""What a line break is: whatever the text shows, a mere wrap, or the end of a paragraph or of a sentence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,3 +22,4 @@ class Document:
     text: str
     sentences: list[list[Span]] | None = None
     unsegmented: tuple[Span, ...] = ()
+    lines: Lines = "auto"

@@ -15,7 +15,7 @@ from annotator.model.torch_engine import find_device
 from annotator.plumbing.files import locked
 from annotator.plumbing.progress import Display
 from annotator.text.dictionary import Dictionary, NoDictionary
-from annotator.text.lexicon import Lexicon
+from annotator.text.word_cache import WordCache
 from annotator.training.data.examples import Examples, Numberer, build_examples
 from annotator.training.data.loading import Data, load_data
 from annotator.training.fitting.calibrate import apply_temperatures, fit_temperatures
@@ -47,14 +47,14 @@ def train(job: TrainingJob, *, restart: bool = False) -> Path:
 
     with _work_folder(job, output, restart) as work, Display() as display:
         uses_dictionary = start.card.dictionary if start else job.dictionary
-        lexicon = Lexicon(Dictionary() if uses_dictionary else NoDictionary())
-        data = load_data(job, lexicon, work, str(device), torch.get_num_threads(), display)
+        word_cache = WordCache(Dictionary() if uses_dictionary else NoDictionary())
+        data = load_data(job, word_cache, work, str(device), torch.get_num_threads(), display)
         if start:
             job = fine_tuning.with_gentle_defaults(job, data)
-        model = continued_model(job, data, lexicon, start) if start else new_model(job, data, lexicon)
+        model = continued_model(job, data, word_cache, start) if start else new_model(job, data, word_cache)
         shape = model.card.encoder
 
-        featuriser = Featuriser(lexicon, model.vocabulary, model.tokenizer)
+        featuriser = Featuriser(word_cache, model.vocabulary, model.tokenizer)
         numberers = {name: Numberer(labels) for name, labels in model.vocabulary.labels.items()}
         names = [corpus.name for corpus in job.corpora]
         train_set = build_examples(data.train, featuriser, numberers, names)

@@ -1,6 +1,6 @@
 """Rule-derived spines for a gold sentence."""
 
-from annotator.treebanks.sentence import Sentence
+from annotator.sentences.sentence import Sentence
 from annotator.trees.polish import derive_spines
 
 

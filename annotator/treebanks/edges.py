@@ -2,7 +2,7 @@
 
 import re
 
-from annotator.treebanks.sentence import Sentence
+from annotator.sentences.sentence import Sentence
 from annotator.trees import hybrid
 from annotator.trees.hybrid import Node
 

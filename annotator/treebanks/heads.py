@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks import phrases
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.rules import Rules, category_of, matches
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees import hybrid
 from annotator.trees.hybrid import Node
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Literal
 
 from annotator.errors import UserError
+from annotator.sentences.sentence import Sentence
 from annotator.treebanks.files import File, files_of
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats import conllu, nkjp
 from annotator.treebanks.formats.registry import FORMATS, format_of
 from annotator.treebanks.heads import add_heads
 from annotator.treebanks.rules import Rules, read_rules
-from annotator.treebanks.sentence import Sentence
 from annotator.trees.entities import OUTSIDE, to_iob2
 
 Scheme = Literal["pdb", "ud"]

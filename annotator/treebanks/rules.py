@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from annotator.plumbing.settings import Settings, load_rules
-from annotator.treebanks.sentence import Token
+from annotator.sentences.sentence import Token
 from annotator.trees.hybrid import Node
 
 SHIPPED = Path(__file__).with_name("head_rules")

@@ -1,6 +1,6 @@
 """Spacing for treebanks that record none. The network sees spacing, so they get the usual kind."""
 
-from annotator.treebanks.sentence import Token
+from annotator.sentences.sentence import Token
 
 _CLOSING = frozenset([*".,;:!?)]”»…%", "..."])
 _OPENING = frozenset("([„«")

@@ -144,7 +144,7 @@ def yields(root: Node) -> dict[Node, tuple[int, ...]]:
     return found
 
 
-def pieces(positions: Iterable[int]) -> list[tuple[int, int]]:
+def stretches(positions: Iterable[int]) -> list[tuple[int, int]]:
     """The first and last position of each unbroken run. A discontinuous yield has several."""
     ordered = sorted(positions)
     if not ordered:

@@ -51,7 +51,7 @@ def _hybrid_tree(sentence: Sentence, root: hybrid.Node) -> Iterator[str]:
 
     def describe(node: hybrid.Node) -> tuple[str, list[hybrid.Node]]:
         parts = [_relation(node.relation)] if node.relation and node is not root else []
-        pieces = hybrid.pieces(yields[node])
+        stretches = hybrid.stretches(yields[node])
         # A chain of only children shares a line.
         categories = [node.category]
         while len(node.children) == 1:
@@ -61,8 +61,8 @@ def _hybrid_tree(sentence: Sentence, root: hybrid.Node) -> Iterator[str]:
             parts.append(style(showable(">".join(filter(None, categories))), fg="blue", bold=True))
         if node.is_leaf:
             parts.append(_word(sentence, node.position))
-        elif len(pieces) > 1:
-            spans = ", ".join(f"{first}–{last}" if last > first else str(first) for first, last in pieces)
+        elif len(stretches) > 1:
+            spans = ", ".join(f"{first}–{last}" if last > first else str(first) for first, last in stretches)
             parts.append(style(f"(discontinuous: {spans})", fg="yellow"))
         return " ".join(parts), node.children
 

@@ -11,9 +11,9 @@ from itertools import groupby
 from pathlib import Path
 
 import annotator
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks.files import File
 from annotator.treebanks.formats import conllu_writer
-from annotator.treebanks.sentence import Sentence, Token
 
 MOST_WORDS = 40
 STEM = 5

@@ -9,11 +9,11 @@ from treebank_support import NEGRA, SHAPE, TIGER, conllu, in_process, read, shap
 
 from annotator.cli import treebank as command
 from annotator.conversion.writing import write_treebank
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks import edges, heads
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats.registry import FORMATS
 from annotator.treebanks.reading import read_treebank
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.entities import SPELLINGS
 
 AWKWARD = [

@@ -11,8 +11,9 @@ from annotator.corpus.checking.verify import verify
 from annotator.corpus.model_copy import choose_model
 from annotator.corpus.reader import Corpus
 from annotator.corpus.status import status_of
-from annotator.corpus.storage import Storage, resolve
+from annotator.corpus.storage import Storage
 from annotator.errors import UserError
+from annotator.plumbing.locations import resolve
 
 
 @pytest.fixture

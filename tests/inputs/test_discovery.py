@@ -7,7 +7,7 @@ from inputs_support import documents, items, outline, tar_of, tei, tei_header, w
 from pyarrow import fs
 
 from annotator.errors import UserError
-from annotator.inputs import ReadOptions, discover, read
+from annotator.inputs import ReadOptions, discover, discovery, read
 from annotator.plumbing.settings import validate
 
 
@@ -39,10 +39,11 @@ def test_inputs_keep_their_order_and_each_file_is_listed_once(tree):
         ("[ab].txt", ["a.txt", "b.txt"]),
     ],
 )
-def test_globs_on_any_file_system(tree, pattern, expected, remote):
+def test_globs_on_any_file_system(tree, pattern, expected, remote, monkeypatch):
     if remote:
         bucket = fs.SubTreeFileSystem(str(tree.parent), fs.LocalFileSystem())
-        sources = discover([f"s3://{tree.name}/{pattern}"], lambda uri: (bucket, uri.removeprefix("s3://")))
+        monkeypatch.setattr(discovery, "resolve", lambda uri: (bucket, uri.removeprefix("s3://")))
+        sources = discover([f"s3://{tree.name}/{pattern}"])
         assert sources[0].location.startswith(f"s3://{tree.name}/")
     else:
         sources = discover([f"{tree}/{pattern}"])
@@ -118,7 +119,7 @@ def test_progress_adds_up_to_the_stored_size(tmp_path):
     assert sum(counts) == source.size
 
 
-def test_failing_storage_stops_the_job_and_rejects_nothing(tmp_path):
+def test_failing_storage_stops_the_job_and_rejects_nothing(tmp_path, monkeypatch):
     class Failing(io.RawIOBase):
         def readinto(self, _):
             raise OSError("connection reset")
@@ -128,9 +129,10 @@ def test_failing_storage_stops_the_job_and_rejects_nothing(tmp_path):
             return Failing()
 
     bucket = Bucket(str(tmp_path), fs.LocalFileSystem())
+    monkeypatch.setattr(discovery, "resolve", lambda path: (bucket, path))
     for name in ("a.jsonl.gz", "a.tar", "a.xml", "a.csv"):
         write(tmp_path / name, "x")
-        [source] = discover([name], lambda path: (bucket, path))
+        [source] = discover([name])
         with pytest.raises(UserError, match="connection reset"):
             list(read(source))
 

@@ -51,7 +51,7 @@ def test_running_out_of_memory_splits_the_batch():
     outputs = engine.run(batch)
     assert engine.token_budget <= 130
     for name in ("tag", "relation", "arcs"):
-        np.testing.assert_allclose(outputs[name], expected[name], atol=0.01)
+        np.testing.assert_allclose(getattr(outputs, name), getattr(expected, name), atol=0.01)
 
 
 def test_a_missing_gpu_is_named():

@@ -1,17 +1,20 @@
 import numpy as np
 
+from annotator.model.values import Outputs
 from annotator.model.vocabulary import Vocabulary
 from annotator.pipeline.morphology import Morphology
 from annotator.text import lemmas
 from annotator.text.dictionary import Dictionary
-from annotator.text.lexicon import Lexicon
+from annotator.text.word_cache import WordCache
 
 
 def test_the_dictionary_overrules_only_a_doubtful_tag():
     labels = {"tag": ["subst:sg:nom:n"], "rule": [lemmas.IDENTITY], "case": list(lemmas.CASES)}
     morphology = Morphology(Vocabulary(features=[""], flags=[], labels=labels), use_correction=True)
-    lexicon = Lexicon(Dictionary())
+    word_cache = WordCache(Dictionary())
     choices = {name: np.zeros(2, int) for name in labels} | {"tag_confidence": np.array([0.9, 0.3])}
     choices["case"] += lemmas.CASES.index(lemmas.case_of("okno"))
-    columns = morphology.columns(lexicon, np.array([lexicon.segment_entry("okno")] * 2), choices)
+    columns = morphology.columns(
+        word_cache, np.array([word_cache.segment_entry("okno")] * 2), Outputs(np.ones(2, bool), **choices)
+    )
     assert columns["tag"].to_pylist() == ["subst:sg:nom:n", "subst:sg:nom:n:ncol"]

@@ -179,7 +179,7 @@ def test_the_cache_is_bounded_and_changes_nothing(fast, monkeypatch):
     monkeypatch.setattr("annotator.pipeline.prepare.CACHE_CHARACTERS", 50)
     monkeypatch.setattr("annotator.pipeline.annotator.BLOCK_CHARACTERS", 100)
     assert fast.annotate(texts) == expected
-    assert len(fast._preparer._featuriser.lexicon.entries) < 40
+    assert len(fast._preparer._featuriser.word_cache.entries) < 40
 
 
 AWKWARD = "aąeś-.,!:/@'1 \n\t\x00\xad\u0301\u0328\u200b\u200d\ufeff\ufe0f\ufffd\u2029\ud800🙂İß\u1100\u1161"

@@ -11,9 +11,9 @@ from annotator.projection.editing import Editor
 from annotator.projection.pairs import Pair
 from annotator.projection.rules import ProjectionRules, read_rules
 from annotator.projection.valency import read_valency
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks.files import File
 from annotator.treebanks.formats.conllu import parse
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.hybrid import count_crossing, top_down
 
 

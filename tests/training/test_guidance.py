@@ -1,5 +1,5 @@
+from annotator.sentences.sentence import Token
 from annotator.training.data.guidance import guide
-from annotator.treebanks.sentence import Token
 
 
 def parsed():

@@ -8,7 +8,7 @@ from training_support import write_job
 from annotator.model.features import Featuriser
 from annotator.plumbing.progress import Display
 from annotator.text.dictionary import Dictionary
-from annotator.text.lexicon import Lexicon
+from annotator.text.word_cache import WordCache
 from annotator.training.data.examples import MASK, Numberer, build_examples
 from annotator.training.data.loading import load_data
 from annotator.training.fitting.objective import Objective
@@ -38,12 +38,12 @@ def load(folder, texts, **settings):
         for name in texts
     ]
     job = read_job(write_job(folder, corpora), {})
-    lexicon = Lexicon(Dictionary())
+    word_cache = WordCache(Dictionary())
     with Display() as display:
-        data = load_data(job, lexicon, folder, "cpu", 1, display)
-    model = new_model(job, data, lexicon)
+        data = load_data(job, word_cache, folder, "cpu", 1, display)
+    model = new_model(job, data, word_cache)
     numberers = {name: Numberer(labels) for name, labels in model.vocabulary.labels.items()}
-    featuriser = Featuriser(lexicon, model.vocabulary, None)
+    featuriser = Featuriser(word_cache, model.vocabulary, None)
     return model, numberers, build_examples(data.train, featuriser, numberers, list(texts))
 
 

@@ -7,11 +7,11 @@ from treebank_support import TIGER, read, shape, write
 
 from annotator.arrays import offsets_of
 from annotator.errors import UserError
+from annotator.sentences.sentence import Token
 from annotator.treebanks import edges, heads, phrases
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.reading import read_treebank, rules_for
 from annotator.treebanks.rules import read_rules
-from annotator.treebanks.sentence import Token
 from annotator.trees.hybrid import Node
 from annotator.trees.spines import SpineAssembler
 

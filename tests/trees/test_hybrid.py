@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from trees_support import SONNET, random_heads
 
-from annotator.trees.hybrid import Encoded, Node, decode, encode, pieces, yields
+from annotator.trees.hybrid import Encoded, Node, decode, encode, stretches, yields
 
 
 def test_table_3_1():
@@ -40,7 +40,7 @@ def test_any_tree_survives_decoding_and_encoding():
         assert encode(root) == columns
         found = yields(root)
         assert all(list(found[node]) == node.positions() for node in root.walk())
-        n_discontinuous += any(len(pieces(positions)) > 1 for positions in found.values())
+        n_discontinuous += any(len(stretches(positions)) > 1 for positions in found.values())
     assert n_discontinuous > 100
 
 
@@ -52,9 +52,9 @@ def test_a_tree_deeper_than_the_stack():
     assert encode(decode(*columns)) == columns
 
 
-def test_pieces():
-    assert pieces([7, 1, 2, 4, 8]) == [(1, 2), (4, 4), (7, 8)]
-    assert pieces([]) == []
+def test_stretches():
+    assert stretches([7, 1, 2, 4, 8]) == [(1, 2), (4, 4), (7, 8)]
+    assert stretches([]) == []
 
 
 @pytest.mark.parametrize(

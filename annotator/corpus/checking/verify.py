@@ -86,7 +86,7 @@ def verify(
 def _folder_faults(corpus: Corpus) -> Iterator[str]:
     plan = corpus.plan
     for number, step in enumerate(plan.steps):  # Raises if a file of the plan fails its checksum.
-        if step.pieces:
+        if step.portions:
             plan.beside(corpus.storage, number, "ids")
         if corpus.storage.exists(step_file(number, "digests")):
             plan.beside(corpus.storage, number, "digests")

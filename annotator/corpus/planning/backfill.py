@@ -2,8 +2,8 @@
 
 from annotator.corpus import layout
 from annotator.corpus.digests import ID_BYTES, NO_ID, digests_of, id_digest
-from annotator.corpus.feed import PieceReader
-from annotator.corpus.plan import Piece, Plan, step_file, summed
+from annotator.corpus.feed import PortionReader
+from annotator.corpus.plan import Plan, Portion, step_file, summed
 from annotator.corpus.reader import stored_table
 from annotator.corpus.records import read_record
 from annotator.corpus.writer import Writer
@@ -14,18 +14,18 @@ from annotator.text.document import Document
 def backfill(writer: Writer, plan: Plan) -> None:
     """From the tables, and from the inputs for what those lack. What neither has stays unknown."""
     storage, stored = writer.storage, writer.storage.entries(layout.PLAN)
-    inputs, documents = PieceReader(plan, {}), _Documents(writer, plan)
+    inputs, documents = PortionReader(plan, {}), _Documents(writer, plan)
     for number, step in enumerate(plan.steps):
-        if not step.pieces or layout.numbered(number, "digests") in stored:
+        if not step.portions or layout.numbered(number, "digests") in stored:
             continue
         ids, start, digests = plan.beside(storage, number, "ids"), 0, bytearray()
-        for piece, first in zip(step.pieces, plan.starts(step.pieces), strict=True):
-            end = start + piece.count * ID_BYTES
+        for portion, first in zip(step.portions, plan.starts(step.portions), strict=True):
+            end = start + portion.count * ID_BYTES
             own = [ids[offset : offset + ID_BYTES] for offset in range(start, end, ID_BYTES)]
-            found = documents.of(piece, first, own)
+            found = documents.of(portion, first, own)
             is_short = sum(item is not None for item in found) < len(own) - own.count(NO_ID)
-            items = (is_short and plan.is_current(piece) and inputs.read(piece)) or found
-            unknown = Reject(plan.sources[piece.source].name, 0, "", "")
+            items = (is_short and plan.is_current(portion) and inputs.read(portion)) or found
+            unknown = Reject(plan.sources[portion.source].name, 0, "", "")
             digests += b"".join(digests_of(item or unknown) for item in items)
             start = end
         writer.publish({step_file(number, "digests"): summed(bytes(digests))})
@@ -39,14 +39,14 @@ class _Documents:
         self._shard: int | None = None
         self._records: dict[bytes, Record] = {}
 
-    def of(self, piece: Piece, first: int, ids: list[bytes]) -> list[Record | None]:
-        if not self._plan.is_current(piece):
+    def of(self, portion: Portion, first: int, ids: list[bytes]) -> list[Record | None]:
+        if not self._plan.is_current(portion):
             return [None] * len(ids)
-        shard = self._plan.shards[piece.shard]
-        if piece.shard != self._shard:
-            self._shard, self._repeats = piece.shard, set(shard.repeats)
-            record = read_record(self._storage, piece.shard)
-            rows = stored_table(self._storage, "documents", piece.shard).to_pylist()
+        shard = self._plan.shards[portion.shard]
+        if portion.shard != self._shard:
+            self._shard, self._repeats = portion.shard, set(shard.repeats)
+            record = read_record(self._storage, portion.shard)
+            rows = stored_table(self._storage, "documents", portion.shard).to_pylist()
             # Nothing says whether an input gave the segments, so they are taken as given.
             self._records = {
                 id_digest(row["doc_id"]): Record(

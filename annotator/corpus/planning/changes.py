@@ -8,9 +8,9 @@ import numpy as np
 
 from annotator.corpus.checking.damage import DamageCheck
 from annotator.corpus.digests import file_digests
-from annotator.corpus.pieces import PieceBuilder, characters_of, with_pieces
-from annotator.corpus.plan import Piece, Plan, PlannedSource, joined
+from annotator.corpus.plan import Plan, PlannedSource, Portion, joined
 from annotator.corpus.planning.moves import Moves, Tracer, by_name, by_path
+from annotator.corpus.portions import PortionBuilder, characters_of, with_portions
 from annotator.corpus.reading import Read, options_for, options_of, read_as_named, sources_of
 from annotator.corpus.records import read_records
 from annotator.corpus.removing.takedowns import Removals
@@ -27,9 +27,9 @@ class Changes:
     """What a run would do to the plan."""
 
     differences: list[str] = field(default_factory=list)  # What would alter rows that are already planned.
-    restated: list[PieceBuilder] = field(default_factory=list)
+    restated: list[PortionBuilder] = field(default_factory=list)
     sources: list[PlannedSource] = field(default_factory=list)  # Those whose entry is out of date.
-    uncut: list[tuple[InputSource, PlannedSource, list[Piece]]] = field(default_factory=list)
+    uncut: list[tuple[InputSource, PlannedSource, list[Portion]]] = field(default_factory=list)
     given: dict[int, InputSource] = field(
         default_factory=dict
     )  # The run's sources, by their number in the plan.
@@ -57,11 +57,11 @@ class Comparison:
         self._removals, self._shard_chars, self._unseen = removals, shard_chars, unseen
         self._changes = Changes()
         self._changed: list[int] = []
-        self._pieces: dict[int, list[Piece]] = defaultdict(list)
+        self._portions: dict[int, list[Portion]] = defaultdict(list)
         for shard in plan.shards.values():
-            for piece in shard.pieces.values():
-                if piece.count:
-                    self._pieces[piece.source].append(piece)
+            for portion in shard.portions.values():
+                if portion.count:
+                    self._portions[portion.source].append(portion)
 
     def changes(self, sources: list[InputSource]) -> Changes:
         plan, changes = self._plan, self._changes
@@ -104,9 +104,9 @@ class Comparison:
         for number in gone:
             old = self._plan.sources[number]
             self._changes.sources.append(replace(old, fingerprint="", complete=True))
-            for piece in self._pieces[number]:
-                builder = PieceBuilder(piece.shard, number, piece.first)
-                for item in salvage.of(piece).items if file_digests(old.name)[0] not in moved else ():
+            for portion in self._portions[number]:
+                builder = PortionBuilder(portion.shard, number, portion.first)
+                for item in salvage.of(portion).items if file_digests(old.name)[0] not in moved else ():
                     if isinstance(item, Record) and file_digests(item.source)[0] not in moved:
                         builder.add(item)
                 self._changes.restated.append(builder)
@@ -114,7 +114,9 @@ class Comparison:
     def _absent(self) -> list[PlannedSource]:
         given = self._changes.given
         return [
-            old for old in self._plan.sources.values() if old.number not in given and self._pieces[old.number]
+            old
+            for old in self._plan.sources.values()
+            if old.number not in given and self._portions[old.number]
         ]
 
     def _is_moved(self, source: InputSource, old: PlannedSource) -> bool:
@@ -128,7 +130,7 @@ class Comparison:
 
     def _compare(self, source: InputSource, old: PlannedSource, *, if_same: bool = False) -> bool:
         """Take a file for a planned one; with `if_same`, only if it has the records that were planned."""
-        changes, number, pieces = self._changes, old.number, self._pieces[old.number]
+        changes, number, portions = self._changes, old.number, self._portions[old.number]
         source = replace(source, name=old.name)
         options, own = options_for(source, self._options, old)
         reading = (
@@ -138,12 +140,12 @@ class Comparison:
         new = PlannedSource(number, *facts, reading, old.complete, tuple(own))
         if new != old:
             builders, has_more = _reread(
-                read_as_named(self._read, source, options), pieces, self._shard_chars
+                read_as_named(self._read, source, options), portions, self._shard_chars
             )
             restated = [
                 builder
-                for builder, piece in zip(builders, pieces, strict=True)
-                if builder.piece().digest != piece.digest
+                for builder, portion in zip(builders, portions, strict=True)
+                if builder.portion().digest != portion.digest
             ]
             if restated and if_same:
                 return False
@@ -153,11 +155,11 @@ class Comparison:
             if (new.location, new.fingerprint) == (old.location, old.fingerprint):
                 changes.same_files.add(number)
             changes.restated += builders if number in self._unseen else restated
-            pieces = [builder.piece() for builder in builders]
+            portions = [builder.portion() for builder in builders]
             new = replace(new, complete=not has_more)
             changes.sources.append(new)
         if not new.complete:
-            changes.uncut.append((source, new, pieces))
+            changes.uncut.append((source, new, portions))
         changes.given[number] = source
         return True
 
@@ -199,23 +201,25 @@ class Comparison:
         return [
             old.number
             for old in sources
-            if not old.complete or any(piece.shard not in done for piece in self._pieces[old.number])
+            if not old.complete or any(portion.shard not in done for portion in self._portions[old.number])
         ]
 
 
 def _reread(
-    items: Iterator[Record | Reject], pieces: list[Piece], shard_chars: int
-) -> tuple[list[PieceBuilder], bool]:
-    """What each piece holds now, and whether some records lie in none."""
-    builders = {piece.shard: PieceBuilder(piece.shard, piece.source, piece.first) for piece in pieces}
+    items: Iterator[Record | Reject], portions: list[Portion], shard_chars: int
+) -> tuple[list[PortionBuilder], bool]:
+    """What each portion holds now, and whether some records lie in none."""
+    builders = {
+        portion.shard: PortionBuilder(portion.shard, portion.source, portion.first) for portion in portions
+    }
     has_more = False
-    for index, item, piece in with_pieces(items, pieces):
-        if piece:
-            builder = builders[piece.shard]
+    for index, item, portion in with_portions(items, portions):
+        if portion:
+            builder = builders[portion.shard]
             # Where records have grown, the rest go to new shards rather than swell this one without limit.
             fits = (
                 not builder.count
-                or builder.characters + characters_of(item) <= piece.characters + shard_chars
+                or builder.characters + characters_of(item) <= portion.characters + shard_chars
             )
             if fits and builder.first + builder.count == index:
                 builder.add(item)

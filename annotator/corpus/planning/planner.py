@@ -12,13 +12,13 @@ from itertools import chain
 import numpy as np
 
 from annotator.corpus.digests import id_key
-from annotator.corpus.pieces import Cutter, PieceBuilder, with_pieces
 from annotator.corpus.plan import Plan, PlannedSource, PlanStep
 from annotator.corpus.planning.backfill import backfill
 from annotator.corpus.planning.changes import Changes, Comparison
 from annotator.corpus.planning.losses import finished_by_source, lost_layers
 from annotator.corpus.planning.pairing import Pairing
 from annotator.corpus.planning.settling import settle
+from annotator.corpus.portions import Cutter, PortionBuilder, with_portions
 from annotator.corpus.reading import Read, options_of, read_as_named, sources_of
 from annotator.corpus.records import ModelIdentity
 from annotator.corpus.removing.following import Followed, followed, unseen_sources
@@ -35,7 +35,7 @@ from annotator.layers import LAYERS
 STEP_SECONDS = 30.0
 STEP_RECORDS = 250_000
 
-Cut = tuple[list[PlannedSource], list[PieceBuilder]]
+Cut = tuple[list[PlannedSource], list[PortionBuilder]]
 
 
 class Planner:
@@ -137,11 +137,11 @@ class Planner:
             builders += more_builders
         step, ids, digests = self._step(sources, builders)
         settled = settle(plan.with_step(step, ids, digests), self._storage, self._model)
-        step = settled.model_copy(update={"sources": step.sources, "pieces": step.pieces})
+        step = settled.model_copy(update={"sources": step.sources, "portions": step.portions})
         trial = plan.with_step(step, ids, digests)
         touched = {planned.number for planned in sources}
         touched.update(
-            source for shard in (*step.repeats, *step.copies) for source in trial.shards[shard].pieces
+            source for shard in (*step.repeats, *step.copies) for source in trial.shards[shard].portions
         )
         pairing = Pairing(self._storage, plan, trial, touched, changes)
         found = list(followed(pairing, self._removals, changes.same_files))
@@ -167,12 +167,14 @@ class Planner:
     def _cut(self, changes: Changes, read: Read) -> Iterator[Cut]:
         """A step ends only between shards, so a resumed planning makes the cuts of an unbroken one."""
         cutter = Cutter(len(self._plan.shards), self._shard_chars)
-        ended: list[PieceBuilder] = []
+        ended: list[PortionBuilder] = []
         finished: list[PlannedSource] = []
         n_records, stored_at = 0, time.monotonic()
-        for source, planned, pieces in changes.uncut:
-            for index, item, piece in with_pieces(read_as_named(read, source, options_of(planned)), pieces):
-                if piece or not (shard := cutter.add(planned.number, index, item)):
+        for source, planned, portions in changes.uncut:
+            for index, item, portion in with_portions(
+                read_as_named(read, source, options_of(planned)), portions
+            ):
+                if portion or not (shard := cutter.add(planned.number, index, item)):
                     continue
                 ended += shard
                 n_records += sum(builder.count for builder in shard)
@@ -183,10 +185,10 @@ class Planner:
         yield finished, ended + cutter.end_shard()
 
     def _step(
-        self, sources: list[PlannedSource], builders: list[PieceBuilder]
+        self, sources: list[PlannedSource], builders: list[PortionBuilder]
     ) -> tuple[PlanStep, bytes, bytes]:
-        pieces = [builder.piece() for builder in builders]
-        step = PlanStep(model=self._model, sources=sources, pieces=pieces, repeats={}, complete=False)
+        portions = [builder.portion() for builder in builders]
+        step = PlanStep(model=self._model, sources=sources, portions=portions, repeats={}, complete=False)
         return step, b"".join(each.ids for each in builders), b"".join(each.digests for each in builders)
 
 

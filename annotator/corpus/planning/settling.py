@@ -22,7 +22,7 @@ def settle(plan: Plan, storage: Storage, model: ModelIdentity) -> PlanStep:
     return PlanStep(
         model=model,
         sources=[],
-        pieces=[],
+        portions=[],
         repeats={
             number: now for number, shard in shards if (now := repeats.get(number, [])) != shard.repeats
         },
@@ -35,16 +35,16 @@ def settle(plan: Plan, storage: Storage, model: ModelIdentity) -> PlanStep:
 
 def _ids(plan: Plan, storage: Storage, copies: dict[int, list[int]]) -> Iterator[tuple[int, int, bytes]]:
     """The input of `find_repeats`. A copy claims no id."""
-    starts = (start for step in plan.steps for start in plan.starts(step.pieces))
-    for (piece, ids), start in zip(plan.ids(storage), starts, strict=True):
-        if not plan.is_current(piece):
+    starts = (start for step in plan.steps for start in plan.starts(step.portions))
+    for (portion, ids), start in zip(plan.ids(storage), starts, strict=True):
+        if not plan.is_current(portion):
             continue
-        if indexes := copies.get(piece.shard):
-            own = indexes[bisect_left(indexes, start) : bisect_left(indexes, start + piece.count)]
+        if indexes := copies.get(portion.shard):
+            own = indexes[bisect_left(indexes, start) : bisect_left(indexes, start + portion.count)]
             blanked = np.frombuffer(ids, np.uint8).reshape(-1, ID_BYTES).copy()
             blanked[[index - start for index in own]] = 0
             ids = blanked.tobytes()
-        yield piece.shard, start, ids
+        yield portion.shard, start, ids
 
 
 def _clashing(plan: Plan, storage: Storage, repeats: dict[int, list[int]]) -> list[int]:

@@ -94,7 +94,7 @@ class Rewriter:
         """The ids whose tokens may be a removed text's: it once had the id, and they fit no other."""
         if not len(tokens):
             return set()
-        parts = self._plan.rows(self._storage, self._plan.shards[number].pieces, restated=True)
+        parts = self._plan.rows(self._storage, self._plan.shards[number].portions, restated=True)
         rows = joined(part[part["shard"] == number] for part in parts)
         banned = set(rows["id"][self._removals.hit(rows["id"], rows["text"])].tolist())
         suspects = {doc_id for doc_id in tokens["doc_id"].unique().to_pylist() if id_key(doc_id) in banned}

@@ -32,21 +32,21 @@ class BlackLab(Xml):
     options = ("name",)
 
     def write(self, batches: Iterable[TokenBatch], stem: Path) -> None:
-        pieces = self._pieces(batches)
-        for number, first in enumerate(pieces, 1):
+        texts = self._texts(batches)
+        for number, first in enumerate(texts, 1):
             with create(stem.with_name(f"{stem.stem}-{number:04d}.xml")) as file:
                 file.write(f"{DECLARATION}<corpus>\n".encode())
-                for piece in chain([first], pieces):
-                    file.write(piece)
-                    if file.tell() >= FILE_BYTES and piece[-len(_END) :] == _END:
+                for text in chain([first], texts):
+                    file.write(text)
+                    if file.tell() >= FILE_BYTES and text[-len(_END) :] == _END:
                         break
                 file.write(b"</corpus>\n")
 
-    def _pieces(self, batches: Iterable[TokenBatch]) -> Iterator[Text]:
+    def _texts(self, batches: Iterable[TokenBatch]) -> Iterator[Text]:
         for batch in batches:
-            pieces = self._lines(batch).split(batch.document_runs)
-            self.counted(b"".join(pieces))
-            yield from pieces
+            texts = self._lines(batch).split(batch.document_runs)
+            self.counted(b"".join(texts))
+            yield from texts
 
     def _lines(self, batch: TokenBatch) -> Lines:
         documents, paragraphs, sentences = batch.documents, batch.paragraphs, batch.sentences
@@ -69,7 +69,7 @@ class BlackLab(Xml):
                 links = join(f'<{element} from="', sources, '" to="', ids, '" rel="', labels, '"/>\n')
                 lines.add(batch.sentence_last, links)
         if {"head", "spine"} <= self.setup.layers:
-            self._add_spans(lines, batch, ids, "c", Constituents(batch).pieces())
+            self._add_spans(lines, batch, ids, "c", Constituents(batch).stretches())
         self._add_spans(lines, batch, ids, "ne", entities(batch))
         lines.add(sentences.last, "</s>\n")
         lines.add(paragraphs.last, "</p>\n")

@@ -37,7 +37,7 @@ cd "$here"
 encode() {{
     local name=$1 segments=$2
     # Index files of an earlier run would be taken for those of this one.
-    rm -f "$data/$name"/*.{{corpus*,lexicon*,huf*,hcd,crc,crx}}
+    rm -f "$data/$name"/*.{{corpus*,word_cache*,huf*,hcd,crc,crx}}
     mkdir -p "$data/$name"
     xargs cat < "$name.files" | cwb-encode -c utf8 -xsB -d "$data/$name" -R "$registry/$name" \\
         {declarations}
@@ -74,9 +74,9 @@ class Cwb(Vertical):
             )
         return []
 
-    def constituent_regions(self, pieces: Spans) -> Regions:
-        lost = (pieces.depth >= MOST_LEVELS["c"]) & (np.asarray(pieces.attributes["piece"]) == 1)
-        return self._regions(pieces, "c", "constituents", int(lost.sum()))
+    def constituent_regions(self, stretches: Spans) -> Regions:
+        lost = (stretches.depth >= MOST_LEVELS["c"]) & (np.asarray(stretches.attributes["piece"]) == 1)
+        return self._regions(stretches, "c", "constituents", int(lost.sum()))
 
     def entity_regions(self, spans: Spans) -> Regions:
         return self._regions(spans, "ne", "entities", int((spans.depth >= MOST_LEVELS["ne"]).sum()))

@@ -45,10 +45,10 @@ class Manatee(Vertical):
     cell_escapes = str.maketrans(dict[str, str]())
     attribute_escapes = str.maketrans({"\\": "\\\\", '"': '\\"'})
 
-    def constituent_regions(self, pieces: Spans) -> Regions:
+    def constituent_regions(self, stretches: Spans) -> Regions:
         # A structure for each category: under one name, every sentence of some 50 words would pass the limit.
-        names = map_labels(pieces.attributes["cat"], lambda cat: "c_" + re.sub(r"[^A-Za-z0-9]+", "_", cat))
-        return self._regions(pieces, names)
+        names = map_labels(stretches.attributes["cat"], lambda cat: "c_" + re.sub(r"[^A-Za-z0-9]+", "_", cat))
+        return self._regions(stretches, names)
 
     def entity_regions(self, spans: Spans) -> Regions:
         self.tally.depths["ne"] = 1

@@ -22,7 +22,7 @@ _ALIASES = {"orth": "word", "base": "lemma"}
 
 
 def sentences(
-    format_: Xml, batch: TokenBatch, pieces: Spans | None, named: Spans
+    format_: Xml, batch: TokenBatch, stretches: Spans | None, named: Spans
 ) -> list[tuple[Rows, pa.Array | str]]:
     """Segments inside their constituents, and then entities, which may cross those, as lists of segments."""
     ids = segment_ids(batch, "t")
@@ -37,11 +37,11 @@ def sentences(
     )
     words = join('<w xml:id="', ids, '"', own, ">", children, "</w>\n")
     found: list[tuple[Rows, pa.Array | str]] = [(batch.rows, words)]
-    if pieces:
+    if stretches:
         own = format_.attribute_text(
-            (name, format_.escape_labels(values)) for name, values in pieces.attributes.items()
+            (name, format_.escape_labels(values)) for name, values in stretches.attributes.items()
         )
-        found = [(pieces.first, join("<phr", own, ">\n")), *found, (pieces.last, "</phr>\n")]
+        found = [(stretches.first, join("<phr", own, ">\n")), *found, (stretches.last, "</phr>\n")]
     lengths = named.last - named.first + 1
     starts = np.cumsum(lengths) - lengths
     rows = np.arange(lengths.sum()) + np.repeat(named.first - starts, lengths)

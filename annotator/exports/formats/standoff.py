@@ -50,7 +50,7 @@ class Layers:
             )
         if {"head", "ud_head"} & layers:
             files["ann_dependencies.xml"] = _file(batch, "dep", _MORPHOSYNTAX, *self._links(batch, targets))
-        indexed = mtas.sentences(self._format, batch, nodes.pieces() if nodes else None, named)
+        indexed = mtas.sentences(self._format, batch, nodes.stretches() if nodes else None, named)
         files[mtas.FILE] = _file(batch, "mtas", None, *indexed)
         return files
 

@@ -29,15 +29,15 @@ class Tei(Xml):
         for batch in batches:
             runs = batch.document_runs
             files = {name: lines.split(runs) for name, lines in layers.render(batch).items()}
-            self._reconcile({name: Written(b"".join(pieces)) for name, pieces in files.items()})
+            self._reconcile({name: Written(b"".join(texts)) for name, texts in files.items()})
             opening = set(batch.documents.first.tolist())
             for run, (row, document) in enumerate(zip(runs.tolist(), batch.documents_at(runs), strict=True)):
                 if row in opening:
                     number += 1
                     folder = self._open_text(stem.parent, number, document)
-                for name, pieces in files.items():
+                for name, texts in files.items():
                     with (folder / name).open("ab") as file:
-                        file.write(pieces[run])
+                        file.write(texts[run])
 
     def _open_text(self, root: Path, number: int, document: DocumentRow) -> Path:
         # The number keeps the input's order, and keeps apart ids that differ only in what a name cannot hold.

@@ -8,9 +8,9 @@ from annotator.errors import UserError
 from annotator.exports.formats.base import ExportFormat
 from annotator.exports.rendering.batches import TokenBatch
 from annotator.exports.rendering.strings import Written, occurrences
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks import edges
 from annotator.treebanks.formats import brackets, markup, negra, tiger
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.hybrid import Node
 
 _COLUMNS = ("token", "lemma", "tag", "head", "relation", "spine", "attach_to", "attach_height")

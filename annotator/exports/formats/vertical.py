@@ -47,7 +47,7 @@ class Vertical(ExportFormat):
     cell_escapes: dict[int, str]
     attribute_escapes: dict[int, str]
 
-    def constituent_regions(self, pieces: Spans) -> Regions:
+    def constituent_regions(self, stretches: Spans) -> Regions:
         raise NotImplementedError
 
     def entity_regions(self, spans: Spans) -> Regions:
@@ -59,7 +59,7 @@ class Vertical(ExportFormat):
     def render(self, batch: TokenBatch) -> Text:
         layers = []
         if {"head", "spine"} <= self.setup.layers:
-            layers.append(self.constituent_regions(Constituents(batch).pieces()))
+            layers.append(self.constituent_regions(Constituents(batch).stretches()))
         if "ne" in self.setup.layers:
             layers.append(self.entity_regions(entities(batch)))
         documents, paragraphs, sentences = batch.documents, batch.paragraphs, batch.sentences
@@ -81,13 +81,13 @@ class Vertical(ExportFormat):
     def count(self, written: Written) -> dict[str, int]:
         # Only a tag ends with `>`: a segment's last column is `space_after`.
         tags = written.lines.filter(pc.ends_with(written.lines, ">\n"))
-        first_pieces = pc.and_(pc.starts_with(tags, "<c"), pc.ends_with(tags, ' piece="1">\n'))
+        first_stretches = pc.and_(pc.starts_with(tags, "<c"), pc.ends_with(tags, ' piece="1">\n'))
         return {
             "documents": pc.starts_with(tags, f"<{self.document_tag} ").true_count,
             "paragraphs": pc.starts_with(tags, "<p ").true_count,
             "sentences": pc.starts_with(tags, "<s ").true_count,
             "segments": len(written.lines) - len(tags),
-            "constituents": first_pieces.true_count,
+            "constituents": first_stretches.true_count,
             "entities": pc.starts_with(tags, "<ne").true_count,
         }
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from annotator.exports.rendering.batches import TokenBatch
 from annotator.exports.rendering.strings import Picked, Rows, join, only
-from annotator.kernels.pieces import cut
+from annotator.kernels.stretches import cut
 from annotator.treebanks.edges import HEAD
 from annotator.trees.entities import OUTSIDE, to_spans
 from annotator.trees.hybrid import SEPARATOR
@@ -68,7 +68,7 @@ class Constituents:
         self.relation = join(Picked(relations, np.where(is_top, self.head + 1, 0)))
         self.number = nodes - tops[batch.sentence_first[self.head]] + 1
 
-    def pieces(self) -> Spans:
+    def stretches(self) -> Spans:
         """With the attributes `cat`, `rel`, `id` (within the sentence) and `piece`.
 
         Piece 1 holds the head, so that a search for it finds each constituent once. The rest follow in order.

@@ -107,7 +107,7 @@ def mend(values: pa.Array, pattern: str, function: Callable[[str], str]) -> pa.A
 
 
 class Lines:
-    """Pieces of text, each tied to a row. They come out by row, and within a row in the order of adding."""
+    """Bits of text, each tied to a row. They come out by row, and within a row in the order of adding."""
 
     def __init__(self) -> None:
         self._rows: list[Rows] = []

@@ -10,9 +10,9 @@ from typing import Any
 from annotator.errors import InputError, UserError
 from annotator.inputs.file import InputFile
 from annotator.inputs.records import Item
+from annotator.sentences.sentence import Sentence
 from annotator.text.document import Span
 from annotator.treebanks.formats import conllu
-from annotator.treebanks.sentence import Sentence
 
 # A file that marks no documents is cut into ones of this size, so that a large one spans many shards.
 UNMARKED_DOCUMENT_CHARS = 1_000_000

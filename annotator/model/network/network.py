@@ -11,7 +11,7 @@ from annotator.model.network.heads import ArcClassifier, ArcScorer, Classifier, 
 from annotator.model.network.parts import Dropout
 from annotator.model.network.small import SmallEncoder
 from annotator.model.vocabulary import Vocabulary
-from annotator.text.lexicon import FREE
+from annotator.text.word_cache import FREE
 
 if TYPE_CHECKING:
     from annotator.model.network.pretrained import PretrainedEncoder

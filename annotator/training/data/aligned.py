@@ -6,11 +6,11 @@ import numpy as np
 
 from annotator.arrays import offsets_of
 from annotator.model.splitter import MAX_SENTENCE
+from annotator.sentences.sentence import Sentence, Token
 from annotator.text.document import Document
-from annotator.text.lexicon import BEGINS, Lexicon, Pieces
 from annotator.text.parts import Part
+from annotator.text.word_cache import BEGINS, Pieces, WordCache
 from annotator.training.data.corpora import Dataset
-from annotator.treebanks.sentence import Sentence, Token
 
 
 @dataclass
@@ -27,12 +27,12 @@ class Aligned:
     """Sentences too long for the pipeline, or with a token that has no visible character."""
 
 
-def align(dataset: Dataset, lexicon: Lexicon) -> Aligned:
+def align(dataset: Dataset, word_cache: WordCache) -> Aligned:
     parts = []
     for sentence in dataset.sentences:
         text, spans = sentence.layout()
         parts.append(Part(Document("", text), 0, len(text), [spans]))
-    pieces = lexicon.cut(parts)
+    pieces = word_cache.cut(parts)
     lengths = np.bincount(pieces.part, minlength=len(parts))
     n_segments = np.bincount(pieces.part[pieces.given_segment == BEGINS], minlength=len(parts))
     usable = (n_segments == [len(sentence.tokens) for sentence in dataset.sentences]) & (

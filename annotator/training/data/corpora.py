@@ -6,11 +6,11 @@ from pathlib import Path
 
 from annotator.errors import UserError
 from annotator.layers import COLUMNS, LAYERS, Layer, columns_of
+from annotator.sentences.sentence import Sentence, Token
 from annotator.training.job import CorpusSettings
 from annotator.treebanks.derived import add_spines
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.reading import read_treebank
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.treebanks.spacing import guess_spacing
 
 

@@ -11,12 +11,13 @@ from annotator.layers import FEATURE_PREFIX, LAYERS
 from annotator.model.batching import buckets, collate, costs, positions
 from annotator.model.card import Shape
 from annotator.model.features import Arrays, Featuriser
+from annotator.model.values import Inputs
 from annotator.model.vocabulary import NO_VALUE
+from annotator.sentences.sentence import Sentence
 from annotator.text.characters import Gap
-from annotator.text.lexicon import Pieces
+from annotator.text.word_cache import Pieces
 from annotator.training.data.aligned import Aligned
 from annotator.training.data.labels import Label, Labels, parse_features
-from annotator.treebanks.sentence import Sentence
 
 MASK = -1
 """The target of a piece that has no gold value for an output (thesis §4.4)."""
@@ -57,7 +58,7 @@ class ExampleBatch:
 
 @dataclass
 class Examples:
-    block: Arrays
+    block: Inputs
     targets: Arrays
     corpus: np.ndarray
     """For each sentence, the index of its dataset."""
@@ -67,7 +68,7 @@ class Examples:
     """For each sentence, the chance that a pass takes it."""
 
     def batch(self, sentences: np.ndarray, shape: Shape) -> ExampleBatch:
-        index, mask = positions(self.block["offsets"], sentences)
+        index, mask = positions(self.block.offsets, sentences)
         targets = {
             name: np.where(mask, values[index], MASK).astype(np.int64)
             for name, values in self.targets.items()
@@ -108,8 +109,8 @@ def build_examples(
     pieces = Pieces(
         *(np.concatenate([getattr(data.pieces, item.name) for data in datasets]) for item in fields(Pieces))
     )
-    block = featuriser.features(pieces)
-    block["offsets"] = offsets_of(np.concatenate([np.diff(data.offsets) for data in datasets]))
+    offsets = offsets_of(np.concatenate([np.diff(data.offsets) for data in datasets]))
+    block = Inputs.of(featuriser.features(pieces), offsets)
     each = [_targets(data, labels, numberers) for data, labels in labelled]
     targets = {
         name: np.concatenate(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from annotator.treebanks.sentence import Token
+from annotator.sentences.sentence import Token
 
 
 def guide(labelled: list[Token], gold_heads: list[int]) -> None:

@@ -8,10 +8,10 @@ from functools import cache
 from annotator.errors import UserError
 from annotator.layers import FEATURE_PREFIX, LAYER_OF_OUTPUT, Layer, layer_of
 from annotator.model.vocabulary import NO_VALUE, ROOT_RELATION
+from annotator.sentences.sentence import Token
 from annotator.text import lemmas, tagset
-from annotator.text.lexicon import Lexicon
+from annotator.text.word_cache import WordCache
 from annotator.training.data.aligned import Aligned
-from annotator.treebanks.sentence import Token
 
 Label = str | tuple[str, ...] | re.Pattern[str] | None
 """One label; any of several; any that matches; or no gold value."""
@@ -19,7 +19,7 @@ Labels = dict[str, Sequence[Label]]
 """For each output, a label for each token."""
 
 
-def labels_of(data: Aligned, lexicon: Lexicon) -> Labels:
+def labels_of(data: Aligned, word_cache: WordCache) -> Labels:
     """Features are all under the name `feats.`, and are taken apart when they are numbered."""
     tokens, corpus, layers = data.tokens, data.dataset.corpus, data.dataset.layers
     rule_of = cache(lemmas.rule_of)
@@ -44,7 +44,7 @@ def labels_of(data: Aligned, lexicon: Lexicon) -> Labels:
         name: list(map(read, tokens)) for name, read in readers.items() if layer_of(name) in layers
     }
     if "tag" in labels and corpus.tagset == "old":
-        resolve = cache(lambda entry, lemma, tag: _current_tags(lexicon, entry, lemma, tag))
+        resolve = cache(lambda entry, lemma, tag: _current_tags(word_cache, entry, lemma, tag))
         entries = data.pieces.entry[data.firsts].tolist()
         labels["tag"] = [
             token.tag and resolve(entry, token.lemma, token.tag)
@@ -53,9 +53,9 @@ def labels_of(data: Aligned, lexicon: Lexicon) -> Labels:
     return labels
 
 
-def _current_tags(lexicon: Lexicon, entry_id: int, lemma: str | None, old: str) -> Label:
+def _current_tags(word_cache: WordCache, entry_id: int, lemma: str | None, old: str) -> Label:
     """The current tags that an old one may stand for. The dictionary settles most; the rest stay open."""
-    entry = lexicon.entries[entry_id]
+    entry = word_cache.entries[entry_id]
     fitting = [
         (item.lemma, tag)
         for item in entry.analyses + entry.longer

@@ -8,7 +8,8 @@ from annotator.layers import LAYERS, Layer
 from annotator.model.card import Source
 from annotator.model.folder import ModelFolder
 from annotator.plumbing.progress import Display
-from annotator.text.lexicon import Lexicon
+from annotator.sentences.sentence import Sentence
+from annotator.text.word_cache import WordCache
 from annotator.training.data.aligned import Aligned, align
 from annotator.training.data.corpora import Dataset, hold_out, read_dataset, read_sentences
 from annotator.training.data.labels import Labels, labels_of
@@ -16,7 +17,6 @@ from annotator.training.data.teacher import Teacher
 from annotator.training.job import CorpusSettings, TrainingJob
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats.conllu import ENHANCED
-from annotator.treebanks.sentence import Sentence
 
 _SPACED: set[Layer] = {"sentences", "segments"}
 
@@ -30,7 +30,7 @@ class Data:
 
 
 def load_data(
-    job: TrainingJob, lexicon: Lexicon, work: Path, device: str, threads: int, display: Display
+    job: TrainingJob, word_cache: WordCache, work: Path, device: str, threads: int, display: Display
 ) -> Data:
     dev = [read_dataset(item, item.dev, item.ud_dev, job.layers) for item in job.corpora if item.dev]
     for dataset in dev:
@@ -67,7 +67,7 @@ def load_data(
         corpus = dataset.corpus
         n_read = len(dataset.sentences)
         dataset.sentences = [item for item in dataset.sentences if _key(item) not in held_out]
-        aligned = align(dataset, lexicon)
+        aligned = align(dataset, word_cache)
         if not aligned.sentences:
             raise UserError(
                 f"corpus {corpus.name} has no usable sentence that is not also in the dev or test data"
@@ -82,13 +82,14 @@ def load_data(
             + ", ".join(layers)
             + "".join(f"; left out {count:,} {reason}" for reason, count in left_out.items() if count)
         )
-        data.train.append((aligned, labels_of(aligned, lexicon)))
+        data.train.append((aligned, labels_of(aligned, word_cache)))
         data.layers |= dataset.layers
         data.sources.append(
             Source(name=corpus.name, credit=_credit(dataset), layers=layers, n_segments=len(aligned.tokens))
         )
     data.dev = [
-        (aligned, labels_of(aligned, lexicon)) for aligned in (align(dataset, lexicon) for dataset in dev)
+        (aligned, labels_of(aligned, word_cache))
+        for aligned in (align(dataset, word_cache) for dataset in dev)
     ]
 
     for layer in sorted(set(job.layers or []) - data.layers):

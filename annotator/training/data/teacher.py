@@ -15,12 +15,12 @@ from annotator.model.folder import ModelFolder
 from annotator.model.local_engine import local_engine
 from annotator.pipeline.annotator import Annotator
 from annotator.plumbing.files import replacing
+from annotator.sentences.sentence import Sentence, Token
 from annotator.text.document import Document
 from annotator.training.data import texts
 from annotator.training.data.corpora import Dataset
 from annotator.training.data.guidance import forget_spines, guide
 from annotator.training.job import CorpusSettings
-from annotator.treebanks.sentence import Sentence, Token
 
 _PASSAGE_END = re.compile(r"\n\s*\n")
 

@@ -8,8 +8,8 @@ import numpy as np
 from annotator.errors import UserError
 from annotator.inputs import ReadOptions, Reject, discover, read
 from annotator.text.document import Document
-from annotator.text.lexicon import Lexicon
 from annotator.text.parts import blocks
+from annotator.text.word_cache import WordCache
 
 
 def documents(paths: list[Path]) -> Iterator[Document]:
@@ -20,7 +20,7 @@ def documents(paths: list[Path]) -> Iterator[Document]:
             yield item.document
 
 
-def running_entries(paths: list[Path], lexicon: Lexicon) -> np.ndarray:
+def running_entries(paths: list[Path], word_cache: WordCache) -> np.ndarray:
     """The entry of each piece of the text."""
     parts = blocks(documents(paths), 1_000_000) if paths else []
-    return np.concatenate([np.zeros(0, np.int32), *(lexicon.cut(block).entry for block in parts)])
+    return np.concatenate([np.zeros(0, np.int32), *(word_cache.cut(block).entry for block in parts)])

@@ -9,10 +9,10 @@ from torch.nn import functional
 
 from annotator.model import splitter
 from annotator.model.features import Arrays, Featuriser
+from annotator.sentences.sentence import Sentence
 from annotator.text.characters import Gap
 from annotator.text.document import Document, Span
 from annotator.text.parts import blocks
-from annotator.treebanks.sentence import Sentence
 
 WIDTH, HIDDEN = 32, 96
 N_FEATURES, MIN_COUNT = 5000, 4
@@ -29,31 +29,31 @@ def train_splitter(
     """The weights that `Splitter` takes, trained on from any `start`. They need a place to split at."""
     chance = random.Random(seed)
     documents = [document for sentences in corpora for document in _documents(sentences, chance)]
-    pieces = featuriser.lexicon.cut([part for block in blocks(documents, 1) for part in block])
+    pieces = featuriser.word_cache.cut([part for block in blocks(documents, 1) for part in block])
     features = featuriser.features(pieces)
-    positions = splitter.candidates(pieces, featuriser.lexicon.entries)
+    positions = splitter.candidates(pieces, featuriser.word_cache.entries)
     if not len(positions):
         return start
     around = torch.from_numpy(splitter.windows(pieces, positions))
     targets = torch.from_numpy(pieces.given_sentence[positions]).float()
     low, high = torch.from_numpy(splitter.surroundings(pieces, positions))
-    beside = features["lexical"][np.concatenate([positions - 2, positions - 1, positions])][:, splitter.SLOTS]
+    beside = features.lexical[np.concatenate([positions - 2, positions - 1, positions])][:, splitter.SLOTS]
     counts = np.bincount(beside.ravel(), minlength=start["known"].max() + 1 if start else 0)
     commonest = np.argsort(-counts, kind="stable")[:N_FEATURES]
     known = np.union1d([0], commonest[counts[commonest] >= MIN_COUNT]).astype(np.int32)
     if start:
         known = start["known"]
         counts[known] += 10 * RARE  # It has seen them before.
-    lexical = torch.from_numpy(splitter.known_features(features["lexical"], known)).long()
+    lexical = torch.from_numpy(splitter.known_features(features.lexical, known)).long()
     signatures, gaps = (
-        torch.from_numpy(features["signature"]).long(),
-        torch.from_numpy(features["gap"]).long(),
+        torch.from_numpy(features.signature).long(),
+        torch.from_numpy(features.gap).long(),
     )
-    flags = torch.from_numpy(features["flags"]).float()
+    flags = torch.from_numpy(features.flags).float()
     # Hiding rare words teaches what to do at an abbreviation or a name that training lacks.
     shown = torch.from_numpy((1 - HIDING) * counts[known] / (counts[known] + RARE))
     forms = [
-        [featuriser.lexicon.entries[entry].form for entry in pieces.entry[side]]
+        [featuriser.word_cache.entries[entry].form for entry in pieces.entry[side]]
         for side in (positions - 1, positions)
     ]
     is_easy = np.array([left == "," and right[0].islower() for left, right in zip(*forms, strict=True)])

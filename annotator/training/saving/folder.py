@@ -15,6 +15,7 @@ from annotator.model.batching import buckets, collate, costs
 from annotator.model.features import Arrays
 from annotator.model.network.network import Tensors
 from annotator.model.network.storage import learnt_state
+from annotator.model.values import Inputs
 from annotator.training.saving.export import write_network, write_weights
 from annotator.training.saving.fused import fuse
 from annotator.training.saving.quantise import quantise, quantise_matrices
@@ -31,7 +32,7 @@ def check_output(output: Path) -> None:
         raise UserError(f"{output} holds something other than a model: choose another output")
 
 
-def save_model(model: Model, splitter: Arrays | None, sample: Arrays, output: Path, work: Path) -> None:
+def save_model(model: Model, splitter: Arrays | None, sample: Inputs, output: Path, work: Path) -> None:
     """`sample` is a block of training sentences, on which the activations' scales are measured."""
     staged = work / "model"
     shutil.rmtree(staged, ignore_errors=True)
@@ -61,7 +62,7 @@ def save_model(model: Model, splitter: Arrays | None, sample: Arrays, output: Pa
     staged.rename(output)
 
 
-def _write_with_graph(model: Model, sample: Arrays, staged: Path) -> None:
+def _write_with_graph(model: Model, sample: Inputs, staged: Path) -> None:
     shape = model.card.encoder
     lengths = costs(sample, shape)
 
@@ -72,7 +73,7 @@ def _write_with_graph(model: Model, sample: Arrays, staged: Path) -> None:
         }
 
     # Three sentences, the longest of middling length, so that no two axes are alike by chance.
-    by_length = np.argsort(np.diff(sample["offsets"]), kind="stable")
+    by_length = np.argsort(np.diff(sample.offsets), kind="stable")
     example = inputs(by_length[[len(by_length) * 3 // 4, 0, len(by_length) // 4]])
     with torch.no_grad():
         outputs = list(model.network(example))

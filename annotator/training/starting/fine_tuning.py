@@ -12,7 +12,7 @@ from annotator.model.network.network import Network
 from annotator.model.network.storage import learnt_state
 from annotator.text.correction import correct
 from annotator.text.dictionary import analyses_of
-from annotator.text.lexicon import Lexicon
+from annotator.text.word_cache import WordCache
 from annotator.training.data.loading import Data
 from annotator.training.job import TrainingJob
 
@@ -93,7 +93,7 @@ def inherit_weights(parent: Network, network: Network, share: float) -> None:
             parametrize.register_parametrization(layer, "weight", _Hastened(factors))
 
 
-def taught_lemmas(data: Data, lexicon: Lexicon, known: dict[str, list[str]]) -> dict[str, list[str]]:
+def taught_lemmas(data: Data, word_cache: WordCache, known: dict[str, list[str]]) -> dict[str, list[str]]:
     """The `known` ones, and each gold lemma that the dictionary's correction would replace."""
     found = {form: set(lemmas) for form, lemmas in known.items()}
     for aligned, _ in data.train:
@@ -102,7 +102,7 @@ def taught_lemmas(data: Data, lexicon: Lexicon, known: dict[str, list[str]]) -> 
             continue
         for form, lemma, tag in {(token.form, token.lemma, token.tag) for token in aligned.tokens}:
             if lemma and tag:
-                analyses = analyses_of(lexicon.analyser, form)
+                analyses = analyses_of(word_cache.analyser, form)
                 if correct(form, lemma, tag, analyses, {})[0] != lemma:
                     found.setdefault(form, set()).add(lemma)
     return {form: sorted(found[form]) for form in sorted(found)}

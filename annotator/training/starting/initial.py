@@ -18,7 +18,7 @@ from annotator.model.network.small import SmallEncoder
 from annotator.model.network.storage import load_network
 from annotator.model.vocabulary import Vocabulary
 from annotator.text.dictionary import dictionary_id
-from annotator.text.lexicon import Lexicon
+from annotator.text.word_cache import WordCache
 from annotator.training.data import texts
 from annotator.training.data.labels import inventories
 from annotator.training.data.loading import Data
@@ -50,13 +50,13 @@ class Model:
     network: Network
 
 
-def new_model(job: TrainingJob, data: Data, lexicon: Lexicon) -> Model:
+def new_model(job: TrainingJob, data: Data, word_cache: WordCache) -> Model:
     labelled = np.concatenate([aligned.pieces.entry for aligned, _ in data.train])
-    raw = texts.running_entries(job.raw_text, lexicon)
-    counts = np.bincount(labelled, minlength=len(lexicon.entries))
+    raw = texts.running_entries(job.raw_text, word_cache)
+    counts = np.bincount(labelled, minlength=len(word_cache.entries))
     counts = counts + RAW_TEXT_WEIGHT * np.bincount(raw, minlength=len(counts))
     encoder = job.encoder
-    vocabulary = _vocabulary(lexicon, counts, getattr(encoder, "n_features", N_FEATURES))
+    vocabulary = _vocabulary(word_cache, counts, getattr(encoder, "n_features", N_FEATURES))
     vocabulary.labels = inventories(data.train, data.layers, {}, job.min_rule_count)
     sources = []
     if len(raw):
@@ -72,7 +72,7 @@ def new_model(job: TrainingJob, data: Data, lexicon: Lexicon) -> Model:
         )
 
     if isinstance(encoder, PretrainedSettings):
-        pretrained = _pretrained(encoder, lexicon, counts)
+        pretrained = _pretrained(encoder, word_cache, counts)
         sources.append(Source(name=encoder.name, credit="Pretrained encoder"))
         if encoder.adapters:
             vocabulary.subword_rows = pretrained.rows
@@ -84,7 +84,9 @@ def new_model(job: TrainingJob, data: Data, lexicon: Lexicon) -> Model:
     donor = None
     if name := encoder.subwords_from:
         donor = _pretrained(
-            PretrainedSettings(kind="pretrained", name=name, n_subwords=encoder.n_subwords), lexicon, counts
+            PretrainedSettings(kind="pretrained", name=name, n_subwords=encoder.n_subwords),
+            word_cache,
+            counts,
         )
         sources.append(Source(name=name, credit="Subword embeddings"))
     model = make(encoder.shape, donor)
@@ -93,7 +95,7 @@ def new_model(job: TrainingJob, data: Data, lexicon: Lexicon) -> Model:
     if donor:
         small.subwords.weight.data = 2 * VECTOR_SCALE * donor.reduced_embeddings(encoder.subword_width)
     if len(raw):
-        lexical = Featuriser(lexicon, vocabulary, None).lexical()
+        lexical = Featuriser(word_cache, vocabulary, None).lexical()
         vectors = word_vectors(lexical, np.concatenate([raw, labelled]), *small.lexical.weight.shape)
         small.lexical.weight.data = torch.where(
             vectors == 0, small.lexical.weight.data, VECTOR_SCALE * vectors
@@ -101,20 +103,20 @@ def new_model(job: TrainingJob, data: Data, lexicon: Lexicon) -> Model:
     return model
 
 
-def _pretrained(encoder: PretrainedSettings, lexicon: Lexicon, counts: np.ndarray) -> "Pretrained":
+def _pretrained(encoder: PretrainedSettings, word_cache: WordCache, counts: np.ndarray) -> "Pretrained":
     from annotator.training.starting.subwords import load_pretrained  # transformers is slow to import
 
     forms: Counter[str] = Counter()
-    for entry, count in zip(lexicon.entries, counts.tolist(), strict=True):
+    for entry, count in zip(word_cache.entries, counts.tolist(), strict=True):
         forms[entry.form] += count
     return load_pretrained(encoder, forms)
 
 
-def continued_model(job: TrainingJob, data: Data, lexicon: Lexicon, folder: ModelFolder) -> Model:
+def continued_model(job: TrainingJob, data: Data, word_cache: WordCache, folder: ModelFolder) -> Model:
     """An existing model with the data's layers. New labels and new heads start from nothing."""
     old = folder.card
     labels = inventories(data.train, data.layers, folder.vocabulary.labels, job.min_rule_count)
-    lemmas = taught_lemmas(data, lexicon, folder.vocabulary.taught_lemmas)
+    lemmas = taught_lemmas(data, word_cache, folder.vocabulary.taught_lemmas)
     vocabulary = replace(folder.vocabulary, labels=labels, taught_lemmas=lemmas)
     card = _card(
         job,
@@ -139,10 +141,10 @@ def _card(job: TrainingJob, data: Data, sources: list[Source], **settings: Any) 
     return Card(**described, **settings, layers=layers, sources=data.sources + sources)
 
 
-def _vocabulary(lexicon: Lexicon, counts: np.ndarray, n_features: int) -> Vocabulary:
+def _vocabulary(word_cache: WordCache, counts: np.ndarray, n_features: int) -> Vocabulary:
     lexical: Counter[str] = Counter()
     signatures: Counter[features.Signature] = Counter()
-    for entry, count in zip(lexicon.entries, counts.tolist(), strict=True):
+    for entry, count in zip(word_cache.entries, counts.tolist(), strict=True):
         signatures[features.signature(entry)] += count
         for name in features.lexical_features(entry):
             lexical[name] += count

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from lxml import etree
 
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks import phrases
 from annotator.treebanks.edges import HEAD, NONE, edge_label, numbers
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats.markup import DECLARATION, elements, escape, required
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.hybrid import Node, yields
 
 HEADER = DECLARATION + "<treebank>\n"

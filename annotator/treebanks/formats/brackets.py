@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks import phrases
 from annotator.treebanks.edges import NONE, edge_label, escape, escaper, unescape
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.hybrid import Node
 
 # NLTK takes a backslash before the closing bracket for an escape.

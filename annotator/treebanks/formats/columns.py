@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks.edges import join_tag
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
-from annotator.treebanks.sentence import Sentence, Token
 
 _UPOS = {
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT"),

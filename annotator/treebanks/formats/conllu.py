@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from annotator.errors import UserError
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
-from annotator.treebanks.sentence import Sentence, Token
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 

@@ -6,8 +6,8 @@ import unicodedata
 from dataclasses import replace
 from urllib.parse import quote
 
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks.formats import conllu
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.entities import OUTSIDE
 
 PLUS_HEADER = f"# global.columns = {' '.join(conllu.COLUMNS)} ANNOTATOR:NE\n"

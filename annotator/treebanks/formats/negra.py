@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks import phrases
 from annotator.treebanks.edges import (
     FIRST_PHRASE,
@@ -19,7 +20,6 @@ from annotator.treebanks.edges import (
 )
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.hybrid import Node
 
 HEADER = "#FORMAT 4\n%% word\tlemma\ttag\tmorph\tedge\tparent\n"

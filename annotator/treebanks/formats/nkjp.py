@@ -5,10 +5,10 @@ from pathlib import Path
 
 from lxml import etree
 
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats.markup import XML_ID, elements, required
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.entities import Entity, to_labels
 
 MORPHOSYNTAX = "ann_morphosyntax.xml"

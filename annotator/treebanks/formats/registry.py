@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from annotator.layers import COLUMNS, Layer
+from annotator.sentences.sentence import Sentence
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats import (
@@ -18,7 +19,6 @@ from annotator.treebanks.formats import (
     nkjp,
     tiger,
 )
-from annotator.treebanks.sentence import Sentence
 from annotator.trees.hybrid import Node
 
 

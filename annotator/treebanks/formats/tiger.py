@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks import phrases
 from annotator.treebanks.edges import NONE, edge_label, join_tag, numbers, split_tag
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats.markup import DECLARATION, elements, escape, required
-from annotator.treebanks.sentence import Sentence, Token
 from annotator.trees.hybrid import Node
 
 HEADER = DECLARATION + '<corpus id="corpus">\n<body>\n'

@@ -32,13 +32,13 @@ class _Parser:
         self._parser = etree.XMLParser(target=self.events, **SAFE)
         self._n_held = 0
 
-    def feed(self, piece: bytes) -> list[Item]:
-        """The items that `piece` completes. An empty piece ends the file."""
+    def feed(self, block: bytes) -> list[Item]:
+        """The items that `block` completes. An empty block ends the file."""
         try:
-            if piece:
-                self._parser.feed(self._prolog + piece)
+            if block:
+                self._parser.feed(self._prolog + block)
                 self._prolog = b""
-                self._n_held = 0 if self.events.n_parts else self._n_held + len(piece)
+                self._n_held = 0 if self.events.n_parts else self._n_held + len(block)
                 if self._n_held > _MAX_HELD_BYTES:
                     raise etree.XMLSyntaxError("a tag, a comment or an entity has no end", 0, 0, 0)
             else:
@@ -61,40 +61,40 @@ class _Parser:
 def read(file: InputFile) -> Iterator[Item]:
     """The documents in order. After a syntax error, a new parser starts at the next `<TEI>`."""
     file.position = 1
-    parser, pieces = _Parser(file, b""), _pieces(file)
+    parser, blocks = _Parser(file, b""), _blocks(file)
     prolog, has_started = bytearray(), False
     # A bare & or a missing end tag shows only after later documents have gone in. They are fed again.
     doubtful: list[bytes] = []
     again: deque[bytes] = deque()
     n_doubtful_bytes = 0
-    while (piece := again.popleft() if again else next(pieces, None)) is not None:
-        file.advance(len(piece), 0)
-        is_start = bool(_DOCUMENT_START.match(piece))
+    while (block := again.popleft() if again else next(blocks, None)) is not None:
+        file.advance(len(block), 0)
+        is_start = bool(_DOCUMENT_START.match(block))
         has_started |= is_start
         if not has_started and len(prolog) < _MAX_KEPT_BYTES:
-            prolog += piece
+            prolog += block
         if parser.has_failed and is_start:
             parser = _Parser(file, bytes(prolog))
         if not parser.has_failed:
             if not parser.events.is_reading or n_doubtful_bytes > _MAX_KEPT_BYTES:
                 doubtful, n_doubtful_bytes = [], 0
             elif is_start or doubtful:
-                doubtful.append(piece)
-                n_doubtful_bytes += len(piece)
-            yield from parser.feed(piece)
+                doubtful.append(block)
+                n_doubtful_bytes += len(block)
+            yield from parser.feed(block)
             file.advance(0, parser.events.n_parts)
             parser.events.n_parts = 0
-        file.position += piece.count(b"\n")
+        file.position += block.count(b"\n")
         if parser.has_failed:
             if not has_started:
                 return
-            file.position -= sum(piece.count(b"\n") for piece in doubtful)
+            file.position -= sum(block.count(b"\n") for block in doubtful)
             again.extendleft(reversed(doubtful))
             doubtful.clear()
 
 
-def _pieces(file: InputFile) -> Iterator[bytes]:
-    """The file in pieces, cut before each `<TEI>`, and last an empty one."""
+def _blocks(file: InputFile) -> Iterator[bytes]:
+    """The file in blocks, cut before each `<TEI>`, and last an empty one."""
     content = file.content
     blocks = blocks_of(content)
     if file.options.encoding != "utf-8" and not _DECLARES_ENCODING.match(content.peek(256)):

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+from annotator.sentences.sentence import Token
 from annotator.text.characters import VISIBLE
 from annotator.text.document import Span
-from annotator.treebanks.sentence import Token
 from annotator.treebanks.spacing import guess_spacing
 
 # Marks that XML itself can't hold: around a segment, around a sentence, and where `join` allows no space.
@@ -55,14 +55,14 @@ def unmarked(marked: str) -> tuple[str, list[list[Span]], list[Span]]:
         if stretch == "\n\n":
             text.space(stretch)
             continue
-        pieces = _SEGMENT.split(stretch)
-        if len(pieces) > 3 and (omits_spaces or _is_run_together(stretch)):
-            _space_out(pieces)
-        if len(pieces) > 1 and not any(map(VISIBLE.search, pieces[::2])):
-            spans = [_add(text, piece) for piece in pieces][1::2]
-            kept = [(span, form) for span, form in zip(spans, pieces[1::2], strict=True) if span]
+        fragments = _SEGMENT.split(stretch)
+        if len(fragments) > 3 and (omits_spaces or _is_run_together(stretch)):
+            _space_out(fragments)
+        if len(fragments) > 1 and not any(map(VISIBLE.search, fragments[::2])):
+            spans = [_add(text, fragment) for fragment in fragments][1::2]
+            kept = [(span, form) for span, form in zip(spans, fragments[1::2], strict=True) if span]
             sentences += [[span for span, _ in kept]] if depth else _cut(kept)
-        elif (span := _add(text, "".join(pieces))) and depth:
+        elif (span := _add(text, "".join(fragments))) and depth:
             unsegmented.append(span)
     return "".join(text.parts), list(filter(None, sentences)), unsegmented
 
@@ -72,25 +72,25 @@ def _is_run_together(stretch: str) -> bool:
     return not _SPACED.search(stretch) and len(_RUN_TOGETHER.findall(stretch)) > 2
 
 
-def _space_out(pieces: list[str]) -> None:
+def _space_out(fragments: list[str]) -> None:
     """Of gaps and segments in turn, gives the empty gaps the usual spacing."""
-    tokens = [Token(form.strip()) for form in pieces[1::2]]
+    tokens = [Token(form.strip()) for form in fragments[1::2]]
     guess_spacing(tokens)
-    pairs = zip(pieces[2:-1:2], tokens, strict=False)
-    pieces[2:-1:2] = [gap or " " * token.space_after for gap, token in pairs]
+    pairs = zip(fragments[2:-1:2], tokens, strict=False)
+    fragments[2:-1:2] = [gap or " " * token.space_after for gap, token in pairs]
 
 
-def _add(text: _Text, piece: str) -> Span | None:
-    """Adds a piece without its marks. Returns its span, if there is anything to see in it."""
-    if not piece.isalpha():
-        piece = _LOOSE_SPACE.sub(_tightened, piece.replace(OPEN, "").replace(CLOSE, ""))
-    if piece[:1] in (" ", "\n"):
-        text.space(piece[0])
-    if not (core := piece.strip(" \n")):
+def _add(text: _Text, fragment: str) -> Span | None:
+    """Adds a fragment without its marks. Returns its span, if there is anything to see in it."""
+    if not fragment.isalpha():
+        fragment = _LOOSE_SPACE.sub(_tightened, fragment.replace(OPEN, "").replace(CLOSE, ""))
+    if fragment[:1] in (" ", "\n"):
+        text.space(fragment[0])
+    if not (core := fragment.strip(" \n")):
         return None
     span = text.add(core)
-    if piece[-1] in " \n":
-        text.space(piece[-1])
+    if fragment[-1] in " \n":
+        text.space(fragment[-1])
     return span if VISIBLE.search(core) else None
 
 

@@ -27,7 +27,7 @@ class Pieces:
     """Code points into the piece's document."""
     end: np.ndarray
     entry: np.ndarray
-    """Index into `Lexicon.entries`."""
+    """Index into `WordCache.entries`."""
     gap: np.ndarray
     """The `Gap` before the piece. A document starts with a paragraph."""
     space_after: np.ndarray
@@ -43,7 +43,7 @@ class Pieces:
         return np.diff(self.part, prepend=-1) != 0
 
 
-class Lexicon:
+class WordCache:
     """A cache that only grows: its owner bounds it by replacing it once `n_characters` is large."""
 
     def __init__(self, analyser: Analyser) -> None:

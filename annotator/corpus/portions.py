@@ -1,10 +1,10 @@
-"""Summing up records as pieces of the plan, and cutting a stream of them into shards."""
+"""Summing up records as portions of the plan, and cutting a stream of them into shards."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
 
 from annotator.corpus.digests import NO_ID, digests_of, id_digest
-from annotator.corpus.plan import Piece
+from annotator.corpus.plan import Portion
 from annotator.inputs import Record, Reject
 
 # Both bound a shard's memory where its text does not.
@@ -12,8 +12,8 @@ MAX_RECORDS = 50_000
 MAX_METADATA_CHARS = 32_000_000
 
 
-class PieceBuilder:
-    """Takes a piece's records one by one. Equal digests mean equal rows in the corpus."""
+class PortionBuilder:
+    """Takes a portion's records one by one. Equal digests mean equal rows in the corpus."""
 
     def __init__(self, shard: int, source: int, first: int) -> None:
         self.shard, self.source, self.first = shard, source, first
@@ -35,18 +35,18 @@ class PieceBuilder:
             if item.unreadable and not self._unreadable:
                 self._unreadable = f"{item.source}: {item.message}"
 
-    def piece(self) -> Piece:
+    def portion(self) -> Portion:
         digest = self._digest.hexdigest()[:32]
         sizes = (self.count, self._documents, self.characters)
-        return Piece(self.shard, self.source, self.first, *sizes, digest, self._unreadable)
+        return Portion(self.shard, self.source, self.first, *sizes, digest, self._unreadable)
 
 
-def is_piece(items: Iterable[Record | Reject], piece: Piece) -> bool:
+def is_portion(items: Iterable[Record | Reject], portion: Portion) -> bool:
     """Whether these are the records that were planned."""
     digest = hashlib.sha256()
     for item in items:
         digest.update(_spelled(item))
-    return digest.hexdigest()[:32] == piece.digest
+    return digest.hexdigest()[:32] == portion.digest
 
 
 def _spelled(item: Record | Reject) -> bytes:
@@ -69,11 +69,11 @@ class Cutter:
 
     def __init__(self, first_shard: int, shard_chars: int) -> None:
         self._shard, self._limit = first_shard, shard_chars
-        self._open: list[PieceBuilder] = []
+        self._open: list[PortionBuilder] = []
         self._characters = self._records = self._metadata = 0
 
-    def add(self, source: int, index: int, item: Record | Reject) -> list[PieceBuilder]:
-        """Place a source's record. Returns the pieces of the shard that ended before it, if one did."""
+    def add(self, source: int, index: int, item: Record | Reject) -> list[PortionBuilder]:
+        """Place a source's record. Returns the portions of the shard that ended before it, if one did."""
         size = characters_of(item)
         last = self._open[-1] if self._open and self._open[-1].source == source else None
         is_full = (
@@ -83,25 +83,25 @@ class Cutter:
         )
         ended = self.end_shard() if is_full or (last and last.first + last.count != index) else []
         if ended or not last:
-            self._open.append(PieceBuilder(self._shard, source, index))
+            self._open.append(PortionBuilder(self._shard, source, index))
         self._open[-1].add(item)
         self._characters += size
         self._records += 1
         self._metadata += len(item.metadata) if isinstance(item, Record) else 0
         return ended
 
-    def end_shard(self) -> list[PieceBuilder]:
+    def end_shard(self) -> list[PortionBuilder]:
         ended, self._open = self._open, []
         self._shard += bool(ended)
         self._characters = self._records = self._metadata = 0
         return ended
 
 
-def with_pieces(
-    items: Iterator[Record | Reject], pieces: list[Piece]
-) -> Iterator[tuple[int, Record | Reject, Piece | None]]:
-    """Each record of a source with its index, and the one of `pieces` that holds it."""
-    ahead = sorted(pieces, key=lambda piece: piece.first, reverse=True)
+def with_portions(
+    items: Iterator[Record | Reject], portions: list[Portion]
+) -> Iterator[tuple[int, Record | Reject, Portion | None]]:
+    """Each record of a source with its index, and the one of `portions` that holds it."""
+    ahead = sorted(portions, key=lambda portion: portion.first, reverse=True)
     for index, item in enumerate(items):
         while ahead and ahead[-1].first + ahead[-1].count <= index:
             ahead.pop()
