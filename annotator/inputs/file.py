@@ -11,7 +11,7 @@ from typing import Any
 from annotator.errors import InputError
 from annotator.inputs import fields
 from annotator.inputs.options import ReadOptions
-from annotator.inputs.records import SURROGATE, Item, Record, Reject, storable
+from annotator.inputs.records import SURROGATE, Item, Record, Reject, Turn, storable
 from annotator.plumbing.unpacking.streams import BLOCK, blocks_of, decompressed
 from annotator.text.document import Document, Span
 
@@ -151,6 +151,7 @@ class InputFile:
         sentences: list[list[Span]] | None = None,
         unsegmented: tuple[Span, ...] = (),
         was_annotated: bool = False,
+        speakers: tuple[Turn, ...] = (),
     ) -> Item:
         """The file's next record as a document, or as a reject if a corpus can't hold it."""
         try:
@@ -169,8 +170,9 @@ class InputFile:
         self._n_chars = self._n_parts = 0
         if doc_id and self.options.prefix_ids:
             doc_id = f"{self.name}:{doc_id}"
-        document = Document(doc_id or f"{self.name}#{self.n_records}", text, sentences, unsegmented)
-        return Record(document, self.name, position, as_json, was_annotated)
+        doc_id = doc_id or f"{self.name}#{self.n_records}"
+        document = Document(doc_id, text, sentences, unsegmented, self.options.lines)
+        return Record(document, self.name, position, as_json, was_annotated, speakers)
 
     def record_from_fields(self, position: int, row: object) -> Item:
         """The next record of a format with named fields: the text, perhaps an id, and metadata."""

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from annotator.inputs.formats import FORMATS
 from annotator.plumbing.settings import Settings
+from annotator.text.document import Lines
 
 MIN_RECORD_PARTS = 5_000_000
 
@@ -25,6 +26,8 @@ class ReadOptions(Settings):
     """Read every file in this format, whatever its name ends in."""
     separator: str | None = None
     """The character between the columns of CSV and TSV files. By default the header shows it."""
+    lines: Lines = "auto"
+    """What a single line break is: a mere wrap, or the end of a paragraph or of a sentence."""
     # Offsets are 32-bit, and one Arrow string holds 2 GiB.
     max_document_chars: int = Field(default=50_000_000, ge=1, le=500_000_000)
     """A longer document is rejected."""

@@ -7,6 +7,9 @@ from annotator.text.document import Document
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 
+Turn = tuple[int, int, str]
+"""The start and end of a stretch of text, and who speaks it."""
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
@@ -14,6 +17,7 @@ class Record:
 
     `position` is the record's first line, or its row in Parquet. `metadata` is a JSON object.
     `was_annotated` says that the file gave it lemmas, tags, trees or entities, which are not kept.
+    `speakers` are in text order and do not overlap. Text outside them has no speaker.
     """
 
     document: Document
@@ -21,6 +25,7 @@ class Record:
     position: int
     metadata: str = "{}"
     was_annotated: bool = False
+    speakers: tuple[Turn, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
