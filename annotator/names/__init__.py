@@ -1,0 +1,1 @@
+"""The table of entities, with each name's base form."""
