@@ -104,7 +104,7 @@ def treebank(format_: str) -> Callable[[bytes, Path], None]:
                 (folder / name).unlink(missing_ok=True)
         for sentence in sentences:
             assert sentence.tokens
-            f"{sentence.id}{sentence.layout()[0]}".encode()
+            f"{sentence.id}{sentence.text}".encode()
             with suppress(ValueError):
                 conllu_writer.write(sentence, "pdb")
 

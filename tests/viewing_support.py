@@ -4,8 +4,8 @@ import pyarrow as pa
 from lxml import etree
 
 from annotator.columns import TOKENS
+from annotator.sentences.table import to_sentences
 from annotator.viewing.picture import svg_file
-from annotator.viewing.sentence import sentences
 
 # "Nową Anna Lis ma pracę": the object's noun phrase is torn apart by the subject and the verb.
 TORN = {
@@ -52,7 +52,7 @@ def only(layers):
 
 
 def picture_of(columns):
-    return etree.fromstring(svg_file(sentences(table_of(columns))).encode())
+    return etree.fromstring(svg_file(to_sentences(table_of(columns))).encode())
 
 
 def labels(picture, kind):

@@ -27,9 +27,9 @@ def show(subject: str, doc: str | None, extent: str | None, output: str | None, 
     import sys
 
     from annotator.plumbing.terminal import unguarded
+    from annotator.sentences.table import to_sentences
     from annotator.viewing import page, terminal
     from annotator.viewing import show as showing
-    from annotator.viewing.sentence import sentences
 
     first, last = showing.parse_range(extent) if extent else (1, showing.DRAWN_BY_DEFAULT if output else None)
     path = page.target(output, (".svg", ".html", ".htm")) if output else None
@@ -47,7 +47,7 @@ def show(subject: str, doc: str | None, extent: str | None, output: str | None, 
         hint = "; choose others with --sentences" * (not extent and len(tokens) < len(shown.tokens))
         click.echo(f"Wrote {path}: {showing.write(shown, tokens, path)}{hint}.")
     else:
-        for sentence in sentences(tokens):
+        for sentence in to_sentences(tokens):
             click.echo("\n".join(terminal.lines(sentence)), unguarded(sys.stdout))
 
 

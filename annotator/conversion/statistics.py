@@ -5,7 +5,7 @@ from typing import Any
 
 from annotator.plumbing.figures import percent, table
 from annotator.sentences.sentence import Sentence
-from annotator.treebanks import edges, heads, phrases
+from annotator.treebanks import heads, phrases
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.rules import Rules
 from annotator.trees import hybrid
@@ -22,7 +22,7 @@ def describe(parts: dict[str, list[Sentence]], findings: Findings) -> dict[str, 
     for sentence in sentences:
         with findings.catching(sentence.place):
             if any(token.spine for token in sentence.tokens):
-                trees.append((sentence, edges.tree(sentence)))
+                trees.append((sentence, sentence.tree()))
     continuous = {id(sentence): phrases.is_continuous(root) for sentence, root in trees}
     continuous |= {id(one): _is_projective(one) for one in sentences if id(one) not in continuous}
     sizes = {}

@@ -8,7 +8,6 @@ from annotator.errors import UserError
 from annotator.layers import COLUMNS, PARTS
 from annotator.plumbing import output
 from annotator.sentences.sentence import Sentence
-from annotator.treebanks import edges
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats.registry import FORMATS, TreebankWriter
 from annotator.trees.entities import respell
@@ -68,7 +67,7 @@ def _write_file(
             with findings.catching(sentence.place):
                 if writer.tree:
                     sentence = replace(sentence, id=sentence.id or str(n_written + 1))
-                    text = writer.tree(sentence, sentence.phrases or edges.tree(sentence), n_written + 1)
+                    text = writer.tree(sentence, sentence.phrases or sentence.tree(), n_written + 1)
                 else:
                     assert writer.tokens
                     text = writer.tokens(sentence, scheme)

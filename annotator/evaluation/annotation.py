@@ -8,56 +8,48 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate
+from typing import Any
 
 from annotator.errors import UserError
 from annotator.sentences.sentence import Sentence, Token
 from annotator.text.document import Span
-from annotator.trees.entities import to_spans
 
 EntitySpan = tuple[int, int, str]
 
 
-@dataclass(slots=True)
-class Placed:
-    """A sentence with the span of each token. `name` says where it is, for messages."""
-
-    name: str
-    tokens: list[Token]
-    spans: list[Span]
-
-
 @dataclass
 class Annotation:
-    """`entities` is for gold that has spans and no tokens. `confidences` maps a column to values by span."""
+    """`entities` is for gold that has spans and no tokens."""
 
     characters: str
-    sentences: list[Placed] = field(default_factory=list)
+    sentences: list[Sentence] = field(default_factory=list)
     entities: list[EntitySpan] | None = None
-    confidences: dict[str, dict[Span, float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence], source: str) -> "Annotation":
-        characters: list[str] = []
-        placed, end = [], 0
-        for number, sentence in enumerate(sentences, 1):
-            forms = [visible(token.form) for token in sentence.tokens]
-            bounds = list(accumulate(map(len, forms), initial=end))
-            name = f"{source}, sentence {sentence.id or number}"
-            placed.append(Placed(name, sentence.tokens, list(pairwise(bounds))))
-            characters += forms
-            end = bounds[-1]
+        """Gives each of the sentences its `place`, and their tokens their spans."""
+        placed, characters, end = list(sentences), [], 0
+        for number, sentence in enumerate(placed, 1):
+            sentence.place = f"{source}, sentence {sentence.id or number}"
+            for token in sentence.tokens:
+                characters.append(visible(token.form))
+                token.start, token.end = end, end + len(characters[-1])
+                end = token.end
         return cls("".join(characters), placed)
 
-    def tokens(self) -> Iterator[tuple[Placed, Token, Span]]:
-        for sentence in self.sentences:
-            for token, span in zip(sentence.tokens, sentence.spans, strict=True):
-                yield sentence, token, span
+    def tokens(self) -> Iterator[tuple[Sentence, Token, Span]]:
+        return ((sentence, token, token.span) for sentence in self.sentences for token in sentence.tokens)
 
     def has(self, column: str) -> bool:
         if column == "ne" and self.entities is not None:
             return True
         return any(getattr(token, column) is not None for _, token, _ in self.tokens())
+
+    def values(self, column: str) -> dict[Span, Any]:
+        """A column's values by span, where there are any."""
+        values = ((span, getattr(token, column)) for _, token, span in self.tokens())
+        return {span: value for span, value in values if value is not None}
 
     def unknown(self, column: str) -> set[int]:
         """The characters of the tokens that have no value in a column."""
@@ -70,11 +62,11 @@ class Annotation:
         found = []
         for sentence in self.sentences:
             try:
-                entities = to_spans(token.ne for token in sentence.tokens)
+                entities = sentence.entities()
             except ValueError as error:
-                raise UserError(f"{sentence.name}: {error}") from error
-            spans = sentence.spans
-            found += [(spans[entity.start][0], spans[entity.end - 1][1], entity.type) for entity in entities]
+                raise UserError(f"{sentence.place}: {error}") from error
+            tokens = sentence.tokens
+            found += [(tokens[item.start].start, tokens[item.end - 1].end, item.type) for item in entities]
         return found
 
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from annotator.errors import UserError
-from annotator.evaluation.annotation import Annotation, Placed
+from annotator.evaluation.annotation import Annotation
 from annotator.evaluation.counts import Score, match, match_by_label
 from annotator.sentences.sentence import Sentence
 from annotator.text.document import Span
-from annotator.treebanks import edges
 from annotator.treebanks.derived import add_spines
 from annotator.trees import hybrid
 
@@ -38,9 +37,7 @@ def score_trees(gold: Annotation, predicted: Annotation) -> tuple[dict[str, Scor
     """The measures, and constituents by category. Gold without spines gets them from the rules."""
     derive = not gold.has("spine")
     trees = [(sentence, _derived(sentence) if derive else _given(sentence)) for sentence in gold.sentences]
-    unknown = {
-        offset for each, root in trees if not root for offset in range(each.spans[0][0], each.spans[-1][1])
-    }
+    unknown = {offset for each, root in trees if not root for offset in range(*each.span)}
     unlabelled = gold.unknown("relation") if gold.has("relation") else None
     wanted = _parts(trees, unknown, unlabelled)
     found = _parts(((sentence, _given(sentence)) for sentence in predicted.sentences), unknown, unlabelled)
@@ -60,35 +57,35 @@ def _score_constituents(prefix: str, *sides: list[_Constituent]) -> dict[str, Sc
     }
 
 
-def _given(sentence: Placed) -> hybrid.Node | None:
+def _given(sentence: Sentence) -> hybrid.Node | None:
     if not any(token.spine for token in sentence.tokens):
         return None
     try:
-        return edges.tree(Sentence(sentence.tokens))
+        return sentence.tree()
     except ValueError as error:
-        raise UserError(f"{sentence.name} is not a hybrid tree: {error}") from error
+        raise UserError(f"{sentence.place} is not a hybrid tree: {error}") from error
 
 
-def _derived(sentence: Placed) -> hybrid.Node | None:
+def _derived(sentence: Sentence) -> hybrid.Node | None:
     if any(token.head is None or token.tag is None for token in sentence.tokens):
         return None
     copy = Sentence([replace(token) for token in sentence.tokens])
     try:
         add_spines(copy)
     except ValueError as error:
-        raise UserError(f"{sentence.name} is not a tree: {error}") from error
-    return edges.tree(copy)
+        raise UserError(f"{sentence.place} is not a tree: {error}") from error
+    return copy.tree()
 
 
 def _parts(
-    trees: Iterable[tuple[Placed, hybrid.Node | None]], unknown: set[int], unlabelled: set[int] | None
+    trees: Iterable[tuple[Sentence, hybrid.Node | None]], unknown: set[int], unlabelled: set[int] | None
 ) -> _Parts:
     """Leaves out what is headed in `unknown`, and the arcs to `unlabelled`. None there ignores relations."""
     parts = _Parts()
     for sentence, root in trees:
         if root is None:
             continue
-        spans = [(0, 0), *sentence.spans]
+        spans = [(0, 0), *(token.span for token in sentence.tokens)]
         yields = hybrid.yields(root)
         central = {node.central_child for node in yields}
         for node in root.walk():

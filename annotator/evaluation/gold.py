@@ -10,7 +10,8 @@ from annotator.errors import UserError
 from annotator.evaluation.annotation import Annotation, visible, visible_offsets
 from annotator.plumbing.unpacking.streams import suffixes
 from annotator.sentences.sentence import Sentence
-from annotator.text.document import Document, Span
+from annotator.sentences.text import to_document
+from annotator.text.document import Document
 from annotator.treebanks.files import File
 from annotator.treebanks.reading import Scheme, read_treebank
 from annotator.treebanks.spacing import guess_spacing
@@ -68,26 +69,10 @@ def _from_sentences(path: str, sentences: list[Sentence], join: int) -> Gold:
             guess_spacing(sentence.tokens)
     groups = groupby(zip(accumulate(starts), sentences, strict=True), key=lambda pair: pair[0])
     documents = [
-        _document(str(number), [sentence for _, sentence in group], keep_spacing=has_paragraphs)
+        to_document(str(number), [sentence for _, sentence in group], keep_spacing=has_paragraphs)
         for number, (_, group) in enumerate(groups, 1)
     ]
     return Gold(path, Annotation.of(sentences, path), documents, layout)
-
-
-def _document(id_: str, sentences: list[Sentence], *, keep_spacing: bool) -> Document:
-    parts: list[str] = []
-    segments: list[list[Span]] = []
-    length, gap = 0, ""
-    for sentence in sentences:
-        text, spans = sentence.layout()
-        if parts and sentence.starts_paragraph:
-            gap = "\n\n"
-        length += len(gap)
-        segments.append([(length + start, length + end) for start, end in spans])
-        parts += gap, text
-        length += len(text)
-        gap = "" if keep_spacing and not sentence.tokens[-1].space_after else " "
-    return Document(id_, "".join(parts), segments)
 
 
 class _Entity(BaseModel):

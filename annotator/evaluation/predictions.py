@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from annotator.corpus.reader import Corpus
 from annotator.errors import UserError
-from annotator.evaluation.annotation import Annotation, Placed, visible, visible_offsets
+from annotator.evaluation.annotation import Annotation, visible, visible_offsets
 from annotator.evaluation.gold import Gold
 from annotator.layers import COLUMNS, PARTS, columns_of
-from annotator.sentences.sentence import Token
+from annotator.sentences.table import to_sentences, whole_sentences
 from annotator.treebanks.reading import Scheme, read_treebank
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def _check_text(characters: str, gold: Gold, path: str | Path) -> None:
             unicodedata.normalize("NFC", text[max(same - 15, 0) : same + 15])
             for text in (characters, expected)
         )
-        where = next((each.name for each in gold.annotation.sentences if each.spans[-1][1] > same), gold.path)
+        where = next((each.place for each in gold.annotation.sentences if each.span[1] > same), gold.path)
         raise UserError(
             f"{path} does not hold the gold's text: spaces aside, it has {ours!r} for {theirs!r} ({where})"
         )
@@ -63,28 +63,21 @@ def _columns_to_score(gold: Gold) -> list[str]:
     layers = [layer for layer, (first, *_) in COLUMNS.items() if gold.annotation.has(first)]
     if "dependencies" in layers and "spines" not in layers:  # The gold's spines can be derived.
         layers.append("spines")
-    return [*columns_of(*layers), *filter(None, (PARTS[layer].confidence for layer in layers))]
+    return ["normal", *columns_of(*layers), *filter(None, (PARTS[layer].confidence for layer in layers))]
 
 
 def _from_rows(texts: Mapping[str, str], batches: Iterable[pa.RecordBatch], gold: Gold) -> Annotation:
     """Rows of the token table, for texts that together are the gold's."""
     columns = _columns_to_score(gold)
     annotation = Annotation(gold.annotation.characters)
-    confidences = annotation.confidences = {name: {} for name in columns if name.endswith("_confidence")}
     remaining = iter(texts.items())
     document, offsets = None, [0]
-    for batch in batches:
-        for row in batch.select(["doc_id", "sentence", "position", "start", "end", *columns]).to_pylist():
-            doc_id, number = row.pop("doc_id"), row.pop("sentence")
-            while document != doc_id:  # An empty document has no rows.
+    for rows in whole_sentences(batches):
+        for sentence in to_sentences(rows, columns):
+            while document != sentence.document:  # An empty document has no rows.
                 document, text = next(remaining)
                 offsets = visible_offsets(text, offsets[-1])
-            if row.pop("position") == 1:
-                annotation.sentences.append(Placed(f"document {doc_id}, sentence {number}", [], []))
-            span = offsets[row.pop("start")], offsets[row.pop("end")]
-            for name, values in confidences.items():
-                if (confidence := row.pop(name)) is not None:
-                    values[span] = confidence
-            annotation.sentences[-1].tokens.append(Token("", **row))
-            annotation.sentences[-1].spans.append(span)
+            for token in sentence.tokens:
+                token.start, token.end = offsets[token.start], offsets[token.end]
+            annotation.sentences.append(sentence)
     return annotation

@@ -76,9 +76,7 @@ def compare(
     }
     scores, sides = result["scores"], (gold, predicted)
     if segmentation and gold.sentences:
-        scores["sentences"] = match(
-            *([(each.spans[0][0], each.spans[-1][1]) for each in side.sentences] for side in sides)
-        )
+        scores["sentences"] = match(*([each.span for each in side.sentences] for side in sides))
         scores["segments"] = match(*([span for _, _, span in side.tokens()] for side in sides))
     for name, measure in MEASURES.items():
         if measure.column not in in_both or (measure.heads and measure.heads not in in_both):
@@ -87,7 +85,7 @@ def compare(
         scores[name] = comparison.score()
         if uncorrected and name in ("tag", "lemma"):
             scores[f"{name}_uncorrected"] = WordComparison(measure, gold, uncorrected).score()
-        if confidences := predicted.confidences.get(_CONFIDENCES.get(name, "")):
+        if name in _CONFIDENCES and (confidences := predicted.values(_CONFIDENCES[name])):
             result["calibration"][_CONFIDENCES[name]] = comparison.calibration(confidences)
         if name in _RELATIONS:
             result["breakdowns"][_RELATIONS[name]] = comparison.by_relation()

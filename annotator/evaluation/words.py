@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from annotator.evaluation.annotation import Annotation, Placed
+from annotator.evaluation.annotation import Annotation
 from annotator.evaluation.counts import Score, match_by_label, score
 from annotator.plumbing.figures import percent
-from annotator.sentences.sentence import Token
+from annotator.sentences.sentence import Sentence, Token
 from annotator.text import tagset
 from annotator.text.document import Span
 
@@ -38,13 +38,13 @@ class Measure:
     heads: str | None = None
     simplify: Callable[[Any], Any] = lambda value: value
 
-    def value(self, sentence: Placed, token: Token) -> Any:
+    def value(self, sentence: Sentence, token: Token) -> Any:
         value = getattr(token, self.column)
         if value is None or self.heads is None:
             return None if value is None else self.simplify(value)
         if (head := getattr(token, self.heads)) is None:
             return None
-        return sentence.spans[head - 1] if head else "root", self.simplify(value)
+        return sentence.tokens[head - 1].span if head else "root", self.simplify(value)
 
 
 def _universal(features: str) -> set[str]:

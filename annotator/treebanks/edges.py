@@ -2,8 +2,6 @@
 
 import re
 
-from annotator.sentences.sentence import Sentence
-from annotator.trees import hybrid
 from annotator.trees.hybrid import Node
 
 HEAD = "HD"
@@ -16,20 +14,6 @@ FIRST_PHRASE = 500
 
 # Half of a surrogate pair is no character, so its escape stays as it is written.
 _ESCAPE = re.compile(r"\\u(?!d[89a-f])([0-9a-f]{4})")
-
-
-def tree(sentence: Sentence) -> Node:
-    """Raises ValueError unless the sentence has a hybrid tree."""
-    tokens = sentence.tokens
-    if any(token.head is None for token in tokens):
-        raise ValueError("a token has no head")
-    return hybrid.decode(
-        [token.head or 0 for token in tokens],
-        [token.relation for token in tokens],
-        [token.spine for token in tokens],
-        [token.attach_to for token in tokens],
-        [token.attach_height for token in tokens],
-    )
 
 
 def edge_label(parent: Node, child: Node) -> str:

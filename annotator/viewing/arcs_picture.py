@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from annotator.viewing import svg
-from annotator.viewing.sentence import Dependencies, showable
 from annotator.viewing.tiers import Tiers
+from annotator.viewing.visible import Dependencies, showable
 
 _LEVEL = 20
 _CORNER = 6

@@ -8,9 +8,10 @@ from pathlib import Path
 from annotator.columns import TOKENS
 from annotator.errors import UserError
 from annotator.plumbing.files import replacing
+from annotator.sentences.sentence import Sentence
 from annotator.viewing import svg
 from annotator.viewing.picture import draw
-from annotator.viewing.sentence import Sentence, showable
+from annotator.viewing.visible import showable, text_of
 
 _STYLE = """
 body{font:15px/1.45 Helvetica,Arial,'Liberation Sans',sans-serif;color:#1c2430;background:#fff;
@@ -76,11 +77,11 @@ def _cell(value: object) -> str:
 def sentence_section(sentence: Sentence, remark: str) -> str:
     """A sentence's text, its picture, and its table folded away."""
     picture = draw(sentence)
-    image = svg.image(*picture, sentence.text, standalone=False)
+    image = svg.image(*picture, text_of(sentence), standalone=False)
     names = [name for name in TOKENS.names if name not in _NOT_IN_TABLE and sentence.has(name)]
-    rows = zip(*(sentence[name] for name in names), strict=True)
+    rows = zip(*(sentence.column(name) for name in names), strict=True)
     return (
-        f"<section><h3>{text(sentence.text, 100_000)}</h3>{note(remark)}"
+        f"<section><h3>{text(text_of(sentence), 100_000)}</h3>{note(remark)}"
         f'<div class="wide picture" tabindex="0">{image}</div>'
         f"<details><summary>Table</summary>{table(names, rows)}</details></section>"
     )

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from annotator.sentences.sentence import Sentence, field_of
 from annotator.viewing import svg
 from annotator.viewing.arcs_picture import ArcsPicture
-from annotator.viewing.sentence import Sentence, showable
 from annotator.viewing.tree_picture import TreePicture
+from annotator.viewing.visible import dependencies_of, showable, text_of, tree_of
 
 _GUTTER = 70
 _MARGIN = 12
@@ -47,13 +48,12 @@ def draw(sentence: Sentence) -> Picture:
         shapes.append(_caption(y, row.caption))
         for position, cell in enumerate(row.cells, 1):
             words[position].append(svg.text(x[position], y, cell, row.kind))
-    for index, word in enumerate(words[1:]):
-        details = (
-            f"{name}: {showable(sentence[name][index], 200)}" for name in _DETAILS if sentence[name][index]
-        )
+    for token, word in zip(sentence.tokens, words[1:], strict=True):
+        values = {name: getattr(token, field_of(name)) for name in _DETAILS}
+        details = (f"{name}: {showable(value, 200)}" for name, value in values.items() if value)
         shapes.append(svg.group(word, tooltip=", ".join(details)))
     y += 9
-    if entities := sentence.entities:
+    if entities := sentence.entities():
         shapes.append(_caption(y + 12, "entities"))
         for entity in entities:
             first, last, top = entity.start + 1, entity.end, y + entity.depth * _ENTITY_ROW
@@ -77,31 +77,31 @@ def svg_file(sentences: Iterable[Sentence]) -> str:
         if parts:
             parts.append(svg.path("edge", "M", _MARGIN, height, "h", max(picture.width, width) - 2 * _MARGIN))
         parts.append(svg.group([picture.content], height))
-        texts.append(sentence.text)
+        texts.append(text_of(sentence))
         width, height = max(width, picture.width), height + picture.height
     return svg.image("\n".join(parts), width, height, " ".join(texts), standalone=True)
 
 
 def _structures(sentence: Sentence) -> tuple[Structure | None, Structure | None]:
     """What goes above the words and what below. The hybrid tree's edges are the PDB arcs already."""
-    layers = sentence.dependencies
+    layers, tree = dependencies_of(sentence), tree_of(sentence)
     if not layers:
         return None, None
-    lower = ArcsPicture(layers[-1], hanging=True) if sentence.tree or len(layers) > 1 else None
-    return TreePicture(sentence.tree) if sentence.tree else ArcsPicture(layers[0], hanging=False), lower
+    lower = ArcsPicture(layers[-1], hanging=True) if tree or len(layers) > 1 else None
+    return TreePicture(tree) if tree else ArcsPicture(layers[0], hanging=False), lower
 
 
 def _rows(sentence: Sentence) -> list[_Row]:
-    rows = [_Row("", "word", [showable(token, 40) for token in sentence["token"]])]
+    rows = [_Row("", "word", [showable(token, 40) for token in sentence.column("token")])]
     if sentence.has("lemma"):
-        rows.append(_Row("lemma", "lemma", [showable(lemma, 40) for lemma in sentence["lemma"]]))
+        rows.append(_Row("lemma", "lemma", [showable(lemma, 40) for lemma in sentence.column("lemma")]))
     if sentence.has("tag"):
         # On two lines, tags are seldom wider than their words.
-        tags = [showable(tag, 60).partition(":") for tag in sentence["tag"]]
+        tags = [showable(tag, 60).partition(":") for tag in sentence.column("tag")]
         rows.append(_Row("tag", "tag", [word_class for word_class, _, _ in tags]))
         rows.append(_Row("", "tag", [categories for _, _, categories in tags]))
     elif sentence.has("upos"):
-        rows.append(_Row("UPOS", "tag", [showable(tag, 40) for tag in sentence["upos"]]))
+        rows.append(_Row("UPOS", "tag", [showable(tag, 40) for tag in sentence.column("upos")]))
     return [row for row in rows if any(row.cells)]
 
 
@@ -109,9 +109,9 @@ def _columns(sentence: Sentence, rows: list[_Row], parts: list[Structure]) -> tu
     """The centre and the width of each position's column. Index 0 is the gutter."""
     widths = [0.0] + [
         max((svg.text_width(row.cells[index], row.kind) for row in rows), default=0)
-        for index in range(len(sentence))
+        for index in range(len(sentence.tokens))
     ]
-    for entity in sentence.entities:
+    for entity in sentence.entities():
         share = (svg.text_width(showable(entity.type, 40), "entity") + 6) / (entity.end - entity.start)
         for position in range(entity.start + 1, entity.end + 1):
             widths[position] = max(widths[position], share)

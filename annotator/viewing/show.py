@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from annotator.corpus.reader import Corpus
 from annotator.errors import UserError
+from annotator.sentences.table import to_sentences
 from annotator.viewing import page
 from annotator.viewing.picture import svg_file
-from annotator.viewing.sentence import sentences
 
 # A browser is slow to open more, and a novel has tens of thousands.
 DRAWN_BY_DEFAULT = 200
@@ -74,14 +74,14 @@ def write(shown: Shown, tokens: pa.Table, path: Path) -> str:
     extent = f"sentences {first:,} to {last:,}" if last > first else f"sentence {first:,}"
     extent += f" of {shown.n_sentences:,}"
     if path.suffix.lower() == ".svg":
-        page.save(path, svg_file(sentences(tokens)))
+        page.save(path, svg_file(to_sentences(tokens)))
         return extent
     body = [page.note(extent.capitalize())]
     if shown.facts:
         facts = page.table(("field", "value"), shown.facts.items())
         body.append(f"<details><summary>Metadata</summary>{facts}</details>")
-    for sentence in sentences(tokens):
-        remark = f"Paragraph {sentence['paragraph'][0]}, sentence {sentence.number}"
+    for sentence in to_sentences(tokens):
+        remark = f"Paragraph {sentence.paragraph}, sentence {sentence.number}"
         body.append(page.sentence_section(sentence, remark))
     page.save(path, page.page(shown.title, body))
     return extent

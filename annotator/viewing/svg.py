@@ -3,7 +3,7 @@
 import unicodedata
 from html import escape
 
-from annotator.viewing.sentence import showable
+from annotator.viewing.visible import showable
 
 SIZES = {"word": 16, "lemma": 12, "tag": 11, "category": 12, "relation": 11, "entity": 11, "caption": 10}
 

@@ -6,8 +6,9 @@ from typing import TypeVar
 from click import style
 from rich.cells import cell_len
 
+from annotator.sentences.sentence import Sentence
 from annotator.trees import hybrid
-from annotator.viewing.sentence import Dependencies, Sentence, showable
+from annotator.viewing.visible import Dependencies, dependencies_of, showable, text_of, tree_of
 
 _COLUMNS = ("position", "token", "lemma", "tag", "head", "relation", "upos", "ud_head", "ud_relation")
 _MAX_INDENT = 120
@@ -17,19 +18,19 @@ T = TypeVar("T")
 
 def lines(sentence: Sentence) -> Iterator[str]:
     """The lines, with colours that `click.echo` drops when it writes to a file."""
-    yield style(f"{sentence.number}. {sentence.text}", bold=True)
+    yield style(f"{sentence.number}. {text_of(sentence)}", bold=True)
     yield ""
     yield from _table(sentence)
     yield ""
-    if sentence.tree:
-        yield from _hybrid_tree(sentence, sentence.tree)
+    if tree := tree_of(sentence):
+        yield from _hybrid_tree(sentence, tree)
         yield ""
-    elif sentence.dependencies:
-        yield from _dependency_tree(sentence, sentence.dependencies[0])
+    elif layers := dependencies_of(sentence):
+        yield from _dependency_tree(sentence, layers[0])
         yield ""
-    if entities := sentence.entities:
+    if entities := sentence.entities():
         for entity in entities:
-            words = " ".join(showable(token, 40) for token in sentence["token"][entity.start : entity.end])
+            words = " ".join(showable(token.form, 40) for token in sentence.tokens[entity.start : entity.end])
             yield f"{'  ' * entity.depth}{style(showable(entity.type), fg='magenta')}: {words}"
         yield ""
 
@@ -37,8 +38,11 @@ def lines(sentence: Sentence) -> Iterator[str]:
 def _table(sentence: Sentence) -> Iterator[str]:
     columns = []
     for name in filter(sentence.has, _COLUMNS):
-        cells = ["#" if name == "position" else name, *(showable(value, 40) for value in sentence[name])]
-        width, is_number = max(map(cell_len, cells)), isinstance(sentence[name][0], int)
+        cells = [
+            "#" if name == "position" else name,
+            *(showable(value, 40) for value in sentence.column(name)),
+        ]
+        width, is_number = max(map(cell_len, cells)), isinstance(sentence.column(name)[0], int)
         paddings = ((cell, " " * (width - cell_len(cell))) for cell in cells)
         columns.append([padding + cell if is_number else cell + padding for cell, padding in paddings])
     header, *rows = ("  ".join(row).rstrip() for row in zip(*columns, strict=True))
@@ -97,4 +101,4 @@ def _relation(relation: str) -> str:
 
 
 def _word(sentence: Sentence, position: int) -> str:
-    return showable(sentence["token"][position - 1], 40) + style(f" ({position})", dim=True)
+    return showable(sentence.tokens[position - 1].form, 40) + style(f" ({position})", dim=True)

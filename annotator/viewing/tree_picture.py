@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from annotator.trees import hybrid
 from annotator.viewing import svg
-from annotator.viewing.sentence import showable
 from annotator.viewing.tiers import Tiers
+from annotator.viewing.visible import showable
 
 _LEVEL = 32
 _NODE_HEIGHT = 18

@@ -10,7 +10,7 @@ from treebank_support import NEGRA, SHAPE, TIGER, conllu, in_process, read, shap
 from annotator.cli import treebank as command
 from annotator.conversion.writing import write_treebank
 from annotator.sentences.sentence import Sentence, Token
-from annotator.treebanks import edges, heads
+from annotator.treebanks import heads
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats.registry import FORMATS
 from annotator.treebanks.reading import read_treebank
@@ -84,7 +84,7 @@ def test_negra_holds_a_sentence_of_over_500_phrases(tmp_path):
     ]
     tokens[0] = Token("b", tag="t", head=0, relation="root", spine="ROOT>S>V")
     (sentence,) = through(tmp_path, [Sentence(tokens)], "negra")
-    assert shape(edges.tree(sentence)) == shape(edges.tree(Sentence(tokens)))
+    assert shape(sentence.tree()) == shape(Sentence(tokens).tree())
 
 
 @pytest.mark.parametrize("format_", ["conllu", "conllup", "iob", "tei"])

@@ -1,7 +1,6 @@
 import pytest
 from treebank_support import TIGER, conllu, in_process, shape, write
 
-from annotator.treebanks import edges
 from annotator.treebanks.reading import read_treebank
 
 # Figures 1.8 and 1.9 of the thesis.
@@ -64,7 +63,7 @@ def test_ids_pair_the_trees_and_dependencies_place_loose_punctuation(tmp_path):
     twin = conllu("Nowy/_/3/amod kupił/_/0/root dom/_/2/obj ./_/3/punct", sent_id="s1")
     merge(tmp_path, "a.xml", TIGER, conllu("a/_/0/root", sent_id="s0") + twin)
     (sentence,) = read_treebank(tmp_path / "out")
-    assert shape(edges.tree(sentence)) == "(root:ROOT (S (obj:NP amod:1 3 punct:4) 2))"
+    assert shape(sentence.tree()) == "(root:ROOT (S (obj:NP amod:1 3 punct:4) 2))"
     assert "no constituency tree has the id s0" in (tmp_path / "report").read_text()
 
 

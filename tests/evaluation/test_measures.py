@@ -181,7 +181,8 @@ def test_calibration_and_the_score_without_correction(tmp_path):
         return read_gold(write(tmp_path / "file.conllu", conllu(sentence))).annotation
 
     predicted = read("AABA")
-    predicted.confidences = {"tag_confidence": {(0, 1): 0.99, (1, 2): 0.95, (2, 3): 0.91, (3, 4): 0.9}}
+    for token, confidence in zip(predicted.sentences[0].tokens, [0.99, 0.95, 0.91, 0.9], strict=True):
+        token.tag_confidence = confidence
     result = compare(read("AAAA"), predicted, uncorrected=read("ABBB"))
     assert (result["scores"]["tag"]["f1"], result["scores"]["tag_uncorrected"]["f1"]) == (75, 25)
     assert result["calibration"]["tag_confidence"] == pytest.approx(

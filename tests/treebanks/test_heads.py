@@ -8,7 +8,7 @@ from treebank_support import TIGER, read, shape, write
 from annotator.arrays import offsets_of
 from annotator.errors import UserError
 from annotator.sentences.sentence import Token
-from annotator.treebanks import edges, heads, phrases
+from annotator.treebanks import heads, phrases
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.reading import read_treebank, rules_for
 from annotator.treebanks.rules import read_rules
@@ -56,7 +56,7 @@ def test_loose_punctuation_makes_no_gap_and_chains_go(tmp_path):
     findings = Findings()
     text = "(VROOT (S (NP (NP-HD (N-HD 0=a) (N-x 2=b))) (V-HD 4=c)) (P 1=,) (P 3=,) (P 5=.))"
     (sentence,) = read_treebank(write(tmp_path / "a.dbr", text), findings=findings)
-    assert shape(edges.tree(sentence)) == "(root:ROOT (S (dep:NP 1 punct:2 x:3) punct:4 5) punct:6)"
+    assert shape(sentence.tree()) == "(root:ROOT (S (dep:NP 1 punct:2 x:3) punct:4 5) punct:6)"
     assert (findings.counts[phrases.LOOSE], findings.counts[phrases.CHAINS]) == (2, 1)
 
 
@@ -108,7 +108,7 @@ def test_every_gold_tree_survives_spines_and_the_assembler(path, format_, n_tree
         return re.sub(r"(?<=[( ])[^ ()]+:", "", shape(root))
 
     for original, sentence in zip(originals, sentences, strict=True):
-        assert bare(edges.tree(sentence)) == bare(heads.tidy(original.phrases, Findings()))
+        assert bare(sentence.tree()) == bare(heads.tidy(original.phrases, Findings()))
 
     def numbered(column):
         values = [value for sentence in sentences for value in sentence.column(column)]

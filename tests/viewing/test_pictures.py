@@ -6,12 +6,12 @@ import click
 import pytest
 from viewing_support import LAYER_CHOICES, TORN, labels, only, picture_of, table_of
 
+from annotator.sentences.table import to_sentences
 from annotator.viewing import svg, terminal
-from annotator.viewing.sentence import sentences
 
 
 def printed(columns):
-    [sentence] = sentences(table_of(columns))
+    [sentence] = to_sentences(table_of(columns))
     return click.unstyle("\n".join(terminal.lines(sentence)))
 
 

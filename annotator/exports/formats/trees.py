@@ -29,7 +29,7 @@ class _Trees(ExportFormat):
         first = self.before["sentences"] + self.tally.counts["sentences"] + 1
         for number, sentence in enumerate(_sentences(batch), first):
             try:
-                root = edges.tree(sentence)
+                root = sentence.tree()
             except ValueError as error:
                 raise UserError(f"sentence {sentence.id}: {error}") from error
             self.inspect(sentence, root)

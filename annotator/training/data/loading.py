@@ -144,4 +144,4 @@ def _credit(dataset: Dataset) -> str:
 
 def _key(sentence: Sentence) -> str:
     """Sentences are the same whatever their spacing and segments."""
-    return "".join(sentence.layout()[0].split())
+    return "".join(sentence.text.split())

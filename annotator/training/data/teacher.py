@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from annotator.columns import TOKENS
@@ -15,7 +14,9 @@ from annotator.model.folder import ModelFolder
 from annotator.model.local_engine import local_engine
 from annotator.pipeline.annotator import Annotator
 from annotator.plumbing.files import replacing
-from annotator.sentences.sentence import Sentence, Token
+from annotator.sentences.sentence import Sentence
+from annotator.sentences.table import to_sentences, whole_sentences
+from annotator.sentences.text import to_document
 from annotator.text.document import Document
 from annotator.training.data import texts
 from annotator.training.data.corpora import Dataset
@@ -48,19 +49,18 @@ class Teacher:
             draws = np.random.default_rng(0).random(len(passages))
             passages = [passage for passage, draw in zip(passages, draws, strict=True) if draw < share]
         layers = self.layers & set(corpus.teacher_layers or LAYERS)
-        sentences = [sentence for _, sentence in self._sentences(passages, layers)]
+        sentences = list(self._sentences(passages, layers))
         return Dataset(corpus, sentences, layers, taught={self.folder.card.name: set(layers)})
 
     def complete(self, dataset: Dataset, layers: Iterable[Layer]) -> None:
         """Adds those of the layers that a gold corpus lacks, over its own segments."""
         if not (missing := (self.layers & set(layers)) - dataset.layers):
             return
-        layouts = (sentence.layout() for sentence in dataset.sentences)
-        documents = [Document(str(index), text, [spans]) for index, (text, spans) in enumerate(layouts)]
+        documents = [to_document(str(index), [sentence]) for index, sentence in enumerate(dataset.sentences)]
         is_guided = "dependencies" in missing and "ud" in self.layers & dataset.layers
         has_heads = "spines" in missing and "dependencies" in dataset.layers
-        for doc_id, labelled in self._sentences(documents, self.layers):
-            gold = dataset.sentences[int(doc_id)]
+        for labelled in self._sentences(documents, self.layers):
+            gold = dataset.sentences[int(labelled.document or "")]
             if len(labelled.tokens) == len(gold.tokens):  # The pipeline splits an overlong sentence.
                 if is_guided and None not in gold.column("ud_head"):
                     guide(labelled.tokens, gold.column("ud_head"))
@@ -72,21 +72,9 @@ class Teacher:
         dataset.layers |= missing
         dataset.taught.setdefault(self.folder.card.name, set()).update(missing)
 
-    def _sentences(self, documents: list[Document], layers: set[Layer]) -> Iterator[tuple[str, Sentence]]:
-        names = columns_of(*layers)
-        doc_id, sentence = "", Sentence()
-        for batch in pq.ParquetFile(self._labelled(documents)).iter_batches():
-            columns = [
-                _values(batch[name]) for name in ("doc_id", "position", "token", "space_after", *names)
-            ]
-            for row_id, position, form, space_after, *values in zip(*columns, strict=True):
-                if position == 1 and sentence.tokens:
-                    yield doc_id, sentence
-                    sentence = Sentence()
-                doc_id = row_id
-                sentence.tokens.append(Token(form, space_after, **dict(zip(names, values, strict=True))))
-        if sentence.tokens:
-            yield doc_id, sentence
+    def _sentences(self, documents: list[Document], layers: set[Layer]) -> Iterator[Sentence]:
+        for rows in whole_sentences(pq.ParquetFile(self._labelled(documents)).iter_batches()):
+            yield from to_sentences(rows, columns_of(*layers))
 
     def _labelled(self, documents: list[Document]) -> Path:
         digest = hashlib.sha256(self.folder.hash.encode())
@@ -99,10 +87,3 @@ class Teacher:
                 for batch in annotator.stream(documents):
                     writer.write_batch(batch)
         return path
-
-
-def _values(column: pa.Array) -> list:
-    """Python values, with equal strings sharing one object."""
-    encoded = column.dictionary_encode(null_encoding="encode")
-    distinct = encoded.dictionary.to_pylist()
-    return [distinct[index] for index in encoded.indices.to_pylist()]

@@ -194,5 +194,4 @@ def _doubtful(survey: ReportCounts) -> Iterator[str]:
             f"Those of {shortest} to {longest} segments come first."
         )
     for _, confidence, sentence in survey.doubtful:
-        place = f"document {sentence['doc_id'][0]}, sentence {sentence.number}"
-        yield page.sentence_section(sentence, f"Confidence {confidence:.2f}; {place}")
+        yield page.sentence_section(sentence, f"Confidence {confidence:.2f}; {sentence.place}")

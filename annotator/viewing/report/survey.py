@@ -1,7 +1,6 @@
 """One pass over a corpus, a batch of whole sentences at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
@@ -11,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from annotator.corpus.reader import Shard
+from annotator.sentences.sentence import Sentence
+from annotator.sentences.table import starts_of, to_sentences, whole_sentences
 from annotator.text.dictionary import Dictionary
 from annotator.viewing.report.frequent import Frequent
 from annotator.viewing.report.groups import Groups
-from annotator.viewing.sentence import Sentence, starts_of
 
 LABELS = ("tag", "upos", "relation", "ud_relation", "ne")
 CONFIDENCES = ("tag_confidence", "head_confidence")
@@ -51,7 +51,8 @@ class ReportCounts:
         group_of = self.groups.of_documents(shard)
         ids, numbers = pa.array(group_of, pa.string()), np.array(list(group_of.values()), np.int64)
         self.totals["documents"] += self._count(numbers)
-        for tokens in _whole_sentences(shard):
+        for batch in whole_sentences(shard.batches("tokens", rows=_BATCH_ROWS)):
+            tokens = pa.Table.from_batches([batch])
             starts = starts_of(tokens)
             lengths = np.diff(starts, append=len(tokens))
             by_sentence = numbers[pc.index_in(tokens["doc_id"].take(starts), ids).to_numpy()]
@@ -116,8 +117,8 @@ class ReportCounts:
             rows = tokens.slice(starts[index], lengths[index])
             # A line of boilerplate would otherwise fill the list with its copies.
             forms = rows["token"].to_pylist()
-            if all(forms != sentence["token"] for _, _, sentence in self.doubtful):
-                self.doubtful.append((*rank, Sentence(rows.to_pydict())))
+            if all(forms != sentence.column("token") for _, _, sentence in self.doubtful):
+                self.doubtful.append((*rank, next(to_sentences(rows))))
                 self.doubtful = sorted(self.doubtful, key=lambda entry: entry[:2])[:N_DOUBTFUL]
 
     def _add_rejects(self, shard: Shard) -> None:
@@ -135,19 +136,3 @@ def _knows(dictionary: Dictionary, word: str) -> bool:
     """Morfeusz knows some segments only in context (np., mogł-em, polsko-), and `abyś` only in pieces."""
     graphs = (dictionary.edges([word + context])[0] for context in ("", ".", "em", "-biały"))
     return any(all(analysis for _, _, analysis in edges) for edges in graphs)
-
-
-def _whole_sentences(shard: Shard) -> Iterator[pa.Table]:
-    """A shard's tokens in tables that end where a sentence does."""
-    held: pa.Table | None = None
-    for batch in shard.batches("tokens", rows=_BATCH_ROWS):
-        if not batch.num_rows:
-            continue
-        tokens = pa.Table.from_batches([batch])
-        tokens = tokens if held is None else pa.concat_tables([held, tokens])
-        last = starts_of(tokens)[-1]
-        held = tokens.slice(last)
-        if last:
-            yield tokens.slice(0, last)
-    if held is not None:
-        yield held
