@@ -19,9 +19,13 @@ from annotator.model.folder import ModelFolder
 from annotator.model.local_engine import local_engine
 from annotator.model.values import Inputs
 from annotator.pipeline.decode import Decoder, Numbering
+from annotator.pipeline.overrides import checked_for
 from annotator.pipeline.prepare import Block, Preparer
+from annotator.text.dictionary import Analyser, Dictionary, NoDictionary
 from annotator.text.document import Document
 from annotator.text.parts import blocks
+from annotator.text.user_analyser import UserAnalyser
+from annotator.text.user_dictionary import UserDictionary
 
 BLOCK_CHARACTERS = 200_000
 
@@ -29,16 +33,28 @@ BLOCK_CHARACTERS = 200_000
 class Annotator:
     """A loaded model. Threads may share it, and it is pickled as its folder's path.
 
+    The entries of a user's `dictionary` win over the model.
     `correct=False` turns the dictionary's correction of lemmas and tags off, to measure what it gains.
     """
 
-    def __init__(self, folder: ModelFolder, engine: Engine, *, correct: bool = True) -> None:
+    def __init__(
+        self,
+        folder: ModelFolder,
+        engine: Engine,
+        *,
+        correct: bool = True,
+        dictionary: UserDictionary | None = None,
+    ) -> None:
         self.folder = folder
+        self.dictionary = None if dictionary is None else checked_for(folder, dictionary)
         self.seconds: dict[str, float] = defaultdict(float)
         """Wall time so far in `prepare`, `encode` and `decode`. With a remote engine, `encode` is waiting."""
         self._engine, self._correct = engine, correct
         self._lock = Lock()  # For the caches that the first and the last stage share.
-        self._preparer = Preparer(folder)
+        analyser: Analyser = Dictionary() if folder.card.dictionary else NoDictionary()
+        if self.dictionary:
+            analyser = UserAnalyser(analyser, self.dictionary)
+        self._preparer = Preparer(folder, analyser)
         self._decoder = Decoder(folder.vocabulary, correct=correct)
 
     def annotate(self, texts: str | Iterable[str], ids: str | Iterable[str] | None = None) -> pa.Table:
@@ -78,6 +94,7 @@ class Annotator:
             str(engine.device),
             engine.threads,
             self._correct,
+            self.dictionary.text if self.dictionary else None,
         )
 
     @contextmanager
@@ -89,11 +106,14 @@ class Annotator:
 
 
 @lru_cache(maxsize=1)  # A pool of processes unpickles the model for every task.
-def _reload(path: Path, model_hash: str, device: str, threads: int, correct: bool) -> Annotator:
+def _reload(
+    path: Path, model_hash: str, device: str, threads: int, correct: bool, words: str | None
+) -> Annotator:
     folder = ModelFolder.find(path)
     if folder.hash != model_hash:
         raise UserError(f"the model in {path} has changed since it was pickled")
-    return Annotator(folder, local_engine(folder, device, threads), correct=correct)
+    dictionary = UserDictionary.parse(words) if words else None
+    return Annotator(folder, local_engine(folder, device, threads), correct=correct, dictionary=dictionary)
 
 
 def _documents(texts: Iterable[object], ids: Iterable[object] | None) -> Iterator[Document]:

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from annotator.columns import Columns, confidence_column
+from annotator.columns import Columns
 from annotator.model.values import Outputs
 from annotator.model.vocabulary import Vocabulary
 from annotator.pipeline.compounds import HYPHEN, Word, words_of
@@ -15,46 +16,33 @@ from annotator.text.word_cache import CONTINUES
 class WordDecoder:
     def __init__(self, vocabulary: Vocabulary, *, correct: bool) -> None:
         self._morphology = Morphology(vocabulary, use_correction=correct)
-        self._upos = pa.array(vocabulary.labels.get("upos", []), pa.string())
 
     def columns(self, block: Block, outputs: Outputs, firsts: np.ndarray, entries: np.ndarray) -> Columns:
         """`firsts` and `entries` give each segment's first piece and its entry in the word cache."""
-        columns: Columns = {**self._morphology.columns(block.word_cache, entries, outputs.at(firsts))}
-        main_pieces = firsts.copy()
+        columns = self._morphology.columns(block.word_cache, entries, outputs.at(firsts))
         if compounds := _compounds(block, firsts, entries):
-            self._label_compounds(compounds, block, outputs, main_pieces, columns)
-        if outputs.tag_confidence is not None:
-            columns["tag_confidence"] = confidence_column(outputs.tag_confidence[main_pieces])
-        if outputs.upos is not None:
-            columns["upos"] = self._upos.take(outputs.upos[main_pieces])
+            self._label_compounds(compounds, block, outputs, columns)
         return columns
 
     def _label_compounds(
-        self,
-        compounds: dict[int, list[Word]],
-        block: Block,
-        outputs: Outputs,
-        main_pieces: np.ndarray,
-        columns: Columns,
+        self, compounds: dict[int, list[Word]], block: Block, outputs: Outputs, columns: Columns
     ) -> None:
-        """Replaces their morphology in `columns`, and notes each one's main word in `main_pieces`."""
+        """Replaces their morphology in `columns`."""
         pieces, entries = np.array([word for words in compounds.values() for word in words]).T
-        rows = iter(
-            pa.table(self._morphology.columns(block.word_cache, entries, outputs.at(pieces))).to_pylist()
-        )
-        values = {
-            name: pa.array(columns[name]).to_pylist() for name in ("lemma", "tag", "feats") if name in columns
-        }
-        for segment, words in compounds.items():
+        table = pa.table(self._morphology.columns(block.word_cache, entries, outputs.at(pieces)))
+        rows = iter(table.to_pylist())
+        wholes = []
+        for words in compounds.values():
             labelled = [next(rows) for _ in words]
             # A form such as `biało` is not inflected, and leaves the lead to the next word.
             main = next((index for index, row in enumerate(labelled) if row["tag"] != "adja"), 0)
             lemmas = [row["token" if index < main else "lemma"] for index, row in enumerate(labelled)]
-            whole = labelled[main] | {"lemma": lemmas[-1] and HYPHEN.join(lemmas)}
-            for name, column in values.items():
-                column[segment] = whole[name]
-            main_pieces[segment] = words[main].piece
-        columns |= {name: pa.array(column, pa.string()) for name, column in values.items()}
+            wholes.append(labelled[main] | {"lemma": lemmas[-1] and HYPHEN.join(lemmas)})
+        is_compound = np.zeros(len(columns["token"]), bool)
+        is_compound[list(compounds)] = True
+        replacements = pa.RecordBatch.from_pylist(wholes, table.schema)
+        for name in columns.keys() - {"token"}:
+            columns[name] = pc.replace_with_mask(pa.array(columns[name]), is_compound, replacements[name])
 
 
 def _compounds(block: Block, firsts: np.ndarray, entries: np.ndarray) -> dict[int, list[Word]]:

@@ -3,15 +3,17 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
 from sys import intern
 from typing import NamedTuple, Protocol
+
+from annotator.text.tagset import expand
 
 # Morfeusz overflows its stack on thousands of dots and exhausts memory on thousands of digits.
 MAX_CHUNK = 128
 _CHUNKS_IN_A_CALL = 200
 
 _MARGINAL_QUALIFIERS = frozenset(["daw.", "przest.", "rzad.", "środ.", "gwar.", "indyw."])
+_INTERNAL_TAGS = frozenset(["sp", "naj", "nie", "prefa", "prefs"])
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -87,12 +89,16 @@ class Dictionary:
         """Whether the dictionary has an analysis of the whole form."""
         return bool(analyses_of(self, form))
 
+    def tags(self) -> frozenset[str]:
+        written = map(self._resolver.getTag, range(self._resolver.getTagsCount()))
+        tags = (tag for item in filter(None, written) for tag in expand(item))
+        return frozenset(tags) - _INTERNAL_TAGS
+
     def _add_reading(self, key: tuple[int, int, int]) -> Reading:
         tag, name, labels = key
-        alternatives = (position.split(".") for position in self._resolver.getTag(tag).split(":"))
         qualifiers = set(re.findall("[^,|]+", self._resolver.getLabelsAsUnicode(labels)))
         reading = self._readings[key] = Reading(
-            tags=tuple(map(":".join, product(*alternatives))),
+            tags=expand(self._resolver.getTag(tag)),
             names=tuple(re.findall("[^|]+", self._resolver.getName(name))),
             rank=2 if qualifiers & _MARGINAL_QUALIFIERS else int(bool(qualifiers)),
         )
@@ -115,6 +121,12 @@ def analyses_of(analyser: Analyser, form: str) -> tuple[Analysis, ...]:
     """The analyses of a form as one segment."""
     edges = analyser.edges([form])[0] if is_safe(form) else []
     return tuple(analysis for start, end, analysis in edges if analysis and end - start == len(form))
+
+
+@cache
+def polish_tags() -> frozenset[str]:
+    """Every tag of the installed dictionary's tagset."""
+    return Dictionary().tags()
 
 
 @cache

@@ -1,14 +1,25 @@
-"""How the old NKJP tagset relates to the current one, Morfeusz 2's."""
+"""The current tagset, Morfeusz 2's, and how the old NKJP tagset relates to it."""
 
 import re
 from functools import lru_cache
+from itertools import product
 
 NUMBERS = frozenset(["sg", "pl"])
 CASES = frozenset(["nom", "gen", "dat", "acc", "inst", "loc", "voc"])
 GENDERS = frozenset(["m1", "m2", "m3", "f", "n"])
 
+FOREIGN = "ign"
+"""The tag of a foreign word, as in PDB."""
+DOTTED = "brev:pun"
+"""The tag of an abbreviation that a full stop follows."""
+
 _RENAMED_CLASSES = {"qub": "part", "burk": "frag", "xxx": "ign", "numcol": "num"}
 _RENAMED_GENDERS = {"n1": "n", "n2": "n", "p": "n", "p1": "m1", "p2": "n", "p3": "n"}
+
+
+def expand(tags: str) -> tuple[str, ...]:
+    """The tags that Morfeusz writes as one, with dots between alternatives: `subst:sg:nom.acc:m3`."""
+    return tuple(map(":".join, product(*(position.split(".") for position in tags.split(":")))))
 
 
 def modernise(tag: str) -> str:
