@@ -26,11 +26,12 @@ import atheris
 with atheris.instrument_imports(include=["annotator"]):
     from pyarrow.fs import LocalFileSystem
 
-    from annotator.conversion.writing import write_treebank
     from annotator.errors import UserError
     from annotator.inputs import InputSource, ReadOptions, Record, read
+    from annotator.treebanks.conversion.writing import write_treebank
     from annotator.treebanks.findings import Findings
-    from annotator.treebanks.formats import conllu_writer, nkjp
+    from annotator.treebanks.formats import nkjp
+    from annotator.treebanks.formats.conllu.writer import write as write_conllu
     from annotator.treebanks.heads import add_heads
     from annotator.treebanks.reading import read_as_is, read_treebank, rules_for
 
@@ -106,7 +107,7 @@ def treebank(format_: str) -> Callable[[bytes, Path], None]:
             assert sentence.tokens
             f"{sentence.id}{sentence.text}".encode()
             with suppress(ValueError):
-                conllu_writer.write(sentence, "pdb")
+                write_conllu([sentence], "pdb", Findings(strict=True))
 
     return check
 

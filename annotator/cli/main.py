@@ -1,7 +1,7 @@
 """The `annotator` command."""
 
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 
 import click
 
@@ -35,7 +35,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"annotator.cli.{cmd_name}"), cmd_name)
+        command: click.Command = resolve_name(f"annotator.cli.{cmd_name}:{cmd_name}")
         return command
 
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotator.cli.options import overwrite_option
+from annotator.treebanks.formats import FORMATS
 
 if TYPE_CHECKING:
     from annotator.treebanks.findings import Findings
 
-# Spelt out, as importing the readers would slow `--help`. A test holds them to the code.
-FORMATS = ["conllu", "conllup", "conllx", "iob", "tiger", "negra", "discbracket", "penn", "alpino", "tei"]
+# Spelt out, as importing their modules would slow `--help`. A test holds them to the code.
 HEURISTICS = ["first", "middle", "shallowest", "commonest"]
 SPELLINGS = ["iob2", "bioes", "bilou", "bie1"]
 
-_FORMAT = click.Choice(FORMATS, case_sensitive=False)
+_FORMAT = click.Choice(list(FORMATS), case_sensitive=False)
 _PATH = click.Path(path_type=Path)
 _MOST_FAULTS_SHOWN = 20
 
@@ -84,11 +84,12 @@ def convert(
 
     Constituency trees get heads and relations, unless the output is a constituency format too.
     """
-    from annotator.conversion.source import TreebankInput
-    from annotator.conversion.writing import write_treebank
+    from annotator.exports.treebank import write_tei
     from annotator.plumbing.output import check_target
+    from annotator.treebanks.conversion.source import TreebankInput
+    from annotator.treebanks.conversion.writing import write_treebank
     from annotator.treebanks.findings import Findings
-    from annotator.treebanks.formats import registry
+    from annotator.treebanks.formats.base import find_format
 
     source, findings = TreebankInput(**options), Findings()
     if to == "tei" and entities != "iob2":
@@ -98,12 +99,18 @@ def convert(
     for target in filter(None, (output, report)):
         source.check_output(target)
     check_target(output, is_folder=to == "tei", overwrite=overwrite)
-    sentences = source.read(findings, keep_phrases=registry.FORMATS[to].writer.tree is not None)
-    n_written = (
-        write_treebank(sentences, to, output.resolve(), findings, entities=entities, overwrite=overwrite)
-        if sentences
-        else 0
-    )
+    sentences = source.read(findings, keep_phrases=find_format(to).write_tree is not None)
+    n_written = 0
+    if sentences:
+        n_written = write_treebank(
+            sentences,
+            to,
+            output.resolve(),
+            findings,
+            entities=entities,
+            overwrite=overwrite,
+            write_folder=write_tei if to == "tei" else None,
+        )
     click.echo(f"Wrote {n_written:,} sentences to {output}" if n_written else "Wrote nothing.")
     _finish(findings, report, failed=not n_written)
 
@@ -115,9 +122,9 @@ def convert(
 @click.option("--seed", default=0, show_default=True)
 def split(output: Path, shares: str, seed: int, report: Path | None, **options: Any) -> None:
     """Draw train.conllu, dev.conllu and test.conllu from a treebank."""
-    from annotator.conversion import splitting
-    from annotator.conversion.source import TreebankInput
-    from annotator.conversion.writing import write_treebank
+    from annotator.treebanks.conversion import splitting
+    from annotator.treebanks.conversion.source import TreebankInput
+    from annotator.treebanks.conversion.writing import write_treebank
     from annotator.treebanks.findings import Findings
 
     source, findings, sizes = TreebankInput(**options), Findings(), splitting.parse_shares(shares)
@@ -143,8 +150,8 @@ def stats(as_json: bool, report: Path | None, **options: Any) -> None:
     import json
     from dataclasses import replace
 
-    from annotator.conversion import statistics
-    from annotator.conversion.source import TreebankInput
+    from annotator.treebanks.conversion import statistics
+    from annotator.treebanks.conversion.source import TreebankInput
     from annotator.treebanks.findings import Findings
 
     source, findings = TreebankInput(**options), Findings()

@@ -7,14 +7,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from importlib import import_module
 from itertools import accumulate
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pyarrow as pa
 
 from annotator.corpus import layout
 from annotator.corpus.reader import Corpus, Shard
+from annotator.corpus.tables import TABLES
 from annotator.errors import UserError
 from annotator.exports import FORMATS
 from annotator.exports.formats.base import ExportFormat, Setup, Tally, field_names, identifier
@@ -113,8 +114,7 @@ def export(
 def _format(name: str, options: dict[str, object]) -> type[ExportFormat]:
     if name not in FORMATS:
         raise UserError(f"there is no format {name!r}: choose from {', '.join(FORMATS)}")
-    module, _, attribute = FORMATS[name].partition(".")
-    kind: type[ExportFormat] = getattr(import_module(f"annotator.exports.formats.{module}"), attribute)
+    kind: type[ExportFormat] = resolve_name(f"annotator.exports.formats.{FORMATS[name]}")
     for option, value in options.items():
         if value is not None and option not in kind.options:
             raise UserError(f"--{option} does not apply to the format {name}")
@@ -127,7 +127,7 @@ def _target(path: str, corpus: Corpus, kind: type[ExportFormat], overwrite: bool
     target = Path(path).expanduser().resolve()
     root = Path(corpus.storage.root)
     if corpus.storage.is_local and any(
-        target.is_relative_to(root / own) for own in (*layout.TABLES, layout.STATE)
+        target.is_relative_to(root / own) for own in (*TABLES, layout.STATE)
     ):
         raise UserError(f"{target} lies among the corpus's own files: choose another output")
     output.check_target(target, kind.is_folder, overwrite=overwrite)

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from annotator.corpus.reader import Shard
 from annotator.errors import UserError
-from annotator.exports.rendering.strings import occurrences
 from annotator.exports.selection import METADATA, OWN_FIELDS, Selection, named_fields
+from annotator.plumbing.strings import occurrences
 from annotator.trees.hybrid import SEPARATOR
 
 

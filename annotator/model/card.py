@@ -1,7 +1,4 @@
-"""The model card: what a model folder holds, and how it was made.
-
-Plain dataclasses, so that loading a model needs only the libraries that run it.
-"""
+"""The model card: what a model folder holds, and how it was made."""
 
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
@@ -112,13 +109,3 @@ class Card(_Published):
     @property
     def adapters(self) -> Adapters | None:
         return self.encoder.adapters if isinstance(self.encoder, PretrainedShape) else None
-
-    @classmethod
-    def from_json(cls, content: dict[str, Any]) -> "Card":
-        shape = SmallShape if content["encoder"]["kind"] == "small" else PretrainedShape
-        sources = [Source(**source) for source in content["sources"]]
-        encoder = content["encoder"]
-        if adapters := encoder.get("adapters"):
-            encoder = encoder | {"adapters": Adapters(**adapters | {"base": BaseEncoder(**adapters["base"])})}
-        content = content | {"encoder": shape(**encoder), "sources": sources}
-        return cls(**content)

@@ -7,6 +7,8 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from annotator.errors import UserError
 from annotator.model.card import FORMAT_VERSION, Card
 from annotator.model.vocabulary import Vocabulary
@@ -78,7 +80,7 @@ def _read_card(path: Path) -> Card:
                 f"{path.parent} has model format {content['format_version']}, and this release reads up to "
                 f"{FORMAT_VERSION}: upgrade annotator"
             )
-        return Card.from_json(content)
+        return TypeAdapter(Card).validate_python(content)
     except (ValueError, TypeError, KeyError) as error:
         raise UserError(f"{path} is not a model card: {error!r}") from error
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from rich import filesize
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
@@ -13,10 +15,7 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 
 
 def size(n_bytes: float) -> str:
-    for unit, scale in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
-        if n_bytes >= scale:
-            return f"{n_bytes / scale:.1f} {unit}"
-    return f"{n_bytes:.0f} B"
+    return filesize.decimal(round(n_bytes))
 
 
 def duration(seconds: float) -> str:

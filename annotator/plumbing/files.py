@@ -1,10 +1,11 @@
 """Local files that several processes may look at."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from annotator.errors import UserError
 
@@ -24,9 +25,9 @@ def replacing(path: Path) -> Iterator[Path]:
 def locked(folder: Path, refusal: str) -> Iterator[None]:
     """Makes the folder, and keeps other processes out of it. They get a UserError with the `refusal`."""
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise UserError(refusal) from error
+    try:
+        held = FileLock(folder / "lock").acquire(blocking=False)
+    except Timeout as error:
+        raise UserError(refusal) from error
+    with held:
         yield

@@ -1,4 +1,4 @@
-"""Work on this machine's cores, with results in order."""
+"""Work on several cores, with results in order."""
 
 import multiprocessing
 import os
@@ -8,8 +8,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 from annotator.errors import UserError
@@ -33,21 +31,47 @@ class Processes:
         if self._executor:
             self._executor.shutdown(cancel_futures=True)
 
-    def map(self, function: Callable[..., R], calls: Iterable[tuple[Any, ...]]) -> Iterator[R]:
-        """Runs only a little ahead of the caller, so that finished parts don't pile up on the disk."""
-        if self._executor is None:
-            yield from (function(*arguments) for arguments in calls)
+    def map(self, function: Callable[..., R], calls: Iterable[tuple[Any, ...]], *shared: Any) -> Iterator[R]:
+        """Each call's arguments are followed by the `shared` ones."""
+        if (executor := self._executor) is None:
+            yield from (function(*arguments, *shared) for arguments in calls)
             return
-        pending: deque[Future[R]] = deque()
         try:
-            for arguments in calls:
-                pending.append(self._executor.submit(function, *arguments))
-                if len(pending) > 2 * self._workers:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+            futures = (executor.submit(function, *arguments, *shared) for arguments in calls)
+            yield from _in_order(futures, lambda: self._workers)
         except BrokenProcessPool as error:
             raise UserError("a worker was killed, perhaps for lack of memory: try fewer --workers") from error
+
+
+class RayProcesses(Processes):
+    """The same on the Ray that this process has joined. `shared` arguments travel to each node once."""
+
+    def __init__(self) -> None:
+        super().__init__(1)
+
+    def map(self, function: Callable[..., R], calls: Iterable[tuple[Any, ...]], *shared: Any) -> Iterator[R]:
+        import ray
+
+        task, stored = ray.remote(function), list(map(ray.put, shared))
+        try:
+            futures = (task.remote(*arguments, *stored).future() for arguments in calls)
+            yield from _in_order(futures, lambda: max(1, ray.cluster_resources().get("CPU", 1)))
+        except ray.exceptions.RayError as error:
+            cause = getattr(error, "cause", None)
+            if isinstance(cause, UserError):
+                raise cause from None
+            raise UserError(f"a worker failed: {cause or error}") from None
+
+
+def _in_order(futures: Iterable[Future[R]], n_workers: Callable[[], int]) -> Iterator[R]:
+    """Starts work only a little ahead of the caller, so that finished results don't pile up."""
+    pending: deque[Future[R]] = deque()
+    for future in futures:
+        pending.append(future)
+        while len(pending) > 2 * n_workers():
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
 
 
 def die_with_parent() -> None:
@@ -63,9 +87,7 @@ def die_with_parent() -> None:
 
 
 def count_cores() -> int:
-    """Heeds the limits of SLURM (affinity) and of containers (quota), which `cpu_count` does not."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cores = min(cores, max(1, quota // period))
-    return cores
+    """Heeds the limits of SLURM and of containers, which `os.cpu_count` does not."""
+    import loky  # It is slow to import, and workers need no count.
+
+    return int(loky.cpu_count())

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from annotator.errors import UserError
-from annotator.plumbing import output
-from annotator.plumbing.processes import count_cores
+from annotator.plumbing import output, ray_session
+from annotator.plumbing.processes import Processes, RayProcesses, count_cores
 from annotator.plumbing.progress import OnProgress
 from annotator.projection import induction, steps
 from annotator.projection.batches import PairBatch, batches
-from annotator.projection.workers import mapping
 from annotator.treebanks.files import File
 
 LARGE = 20_000
@@ -39,28 +39,37 @@ def project_files(
     if not n_pairs:
         raise UserError(f"{source.name} holds no sentence")
 
-    def reading(stage: str) -> Iterator[PairBatch]:
+    def reading(stage: str) -> Iterator[tuple[PairBatch]]:
         done = 0
         for batch in batches(source, target, alignments):
-            yield batch
+            yield (batch,)
             progress(stage, done := done + batch.n_pairs, n_pairs)
 
     counts = Counter({"pairs read": n_pairs})
     n_workers = workers or (count_cores() if n_pairs >= LARGE else 1)
-    with output.staging(result) as folder, mapping(n_workers, address) as map_:
+    with output.staging(result) as folder, _processes(n_workers, address) as pool:
         types = None
         if method.iterations and not method.plain:
             rounds = count(1)
             types = induction.estimate(
-                map_(steps.candidates, reading("Ranking trees"), method),
+                pool.map(steps.candidates, reading("Ranking trees"), method),
                 method.iterations,
                 folder,
                 lambda: progress("Estimating", n_pairs * next(rounds) // method.iterations, n_pairs),
             )
         staged = folder / "trees"
         with output.create(staged, output.COMPRESSIONS.get(result.suffix.lower())) as file:
-            for text, own in map_(steps.final_trees, reading("Writing"), method, types):
+            for text, own in pool.map(steps.final_trees, reading("Writing"), method, types):
                 file.write(text)
                 counts.update(own)
         output.publish(staged, result, overwrite=overwrite)
     return counts
+
+
+@contextmanager
+def _processes(n_workers: int, address: str | None) -> Iterator[Processes]:
+    if n_workers == 1 and not address:
+        yield Processes(1)
+    else:
+        with ray_session.cluster(address) if address else ray_session.own_ray(n_workers, 0):
+            yield RayProcesses()

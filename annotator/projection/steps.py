@@ -11,7 +11,9 @@ from annotator.projection.pairs import MAX_TOKENS, Pair, parse_pairs
 from annotator.projection.rules import ProjectionRules
 from annotator.projection.valency import Valency
 from annotator.sentences.sentence import Sentence
-from annotator.treebanks.formats import conllu, conllu_writer
+from annotator.treebanks.findings import Findings
+from annotator.treebanks.formats import conllu
+from annotator.treebanks.formats.conllu.writer import write
 from annotator.trees.hybrid import count_crossing
 
 WRITTEN = "trees written"
@@ -55,9 +57,9 @@ def final_trees(batch: PairBatch, method: Method, types: ArcTypes | None) -> tup
         elif share * sentence.column("ud_relation").count(graphs.UNLABELLED) > method.max_unlabelled + 1e-9:
             counts[UNLABELLED] += 1
         else:
-            kept.append(conllu_writer.write(sentence, "ud"))
+            kept.append(sentence)
     counts[WRITTEN] = len(kept)
-    return "".join(kept).encode(), counts
+    return "".join(write(kept, "ud", Findings(strict=True))).encode(), counts
 
 
 def _plain(pairs: list[Pair]) -> list[Sentence]:

@@ -1,6 +1,7 @@
 """A sentence, whether it comes from a treebank, a model or a corpus."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from annotator.text.document import Span
@@ -67,7 +68,7 @@ class Sentence:
         """The tokens' values in a column of the token table."""
         if name == "position":
             return list(range(1, len(self.tokens) + 1))
-        return [getattr(token, field_of(name)) for token in self.tokens]
+        return list(map(attrgetter(field_of(name)), self.tokens))
 
     def has(self, column: str) -> bool:
         return any(value is not None for value in self.column(column))

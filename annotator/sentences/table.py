@@ -55,6 +55,19 @@ def to_sentences(rows: TokenRows, columns: Collection[str] | None = None) -> Ite
         last_paragraph = document, paragraph
 
 
+def label_rows(sentences: list[Sentence]) -> pa.RecordBatch:
+    """The columns that say nothing of a document: each token's position, form and labels."""
+    names = [name for name in TOKENS.names if field_of(name) in _TOKEN_FIELDS or name == "position"]
+    return pa.record_batch(
+        {
+            name: pa.array(
+                [value for item in sentences for value in item.column(name)], TOKENS.field(name).type
+            )
+            for name in names
+        }
+    )
+
+
 def to_rows(sentences: list[Sentence], document: Document) -> pa.RecordBatch:
     """The rows of a whole document, whose `sentences` give each token's span."""
     assert document.sentences is not None

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from string import Template
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
@@ -11,7 +12,7 @@ from annotator.layers import Layer
 from annotator.model.card import SmallShape
 from annotator.plumbing.settings import Settings, find_rules, read_yaml, validate
 from annotator.treebanks.files import stored_in
-from annotator.treebanks.formats.registry import FORMATS
+from annotator.treebanks.formats import FORMATS
 from annotator.treebanks.rules import SHIPPED
 
 
@@ -180,6 +181,12 @@ class TrainingJob(Settings):
     threads: int | None = Field(default=None, gt=0)
 
 
+class _Parameters(Template):
+    """Only `${name}` is special, as `$` alone may end a regular expression."""
+
+    pattern = r"\$\{(?P<braced>\w+)\}|(?!)(?P<named>)(?P<escaped>)(?P<invalid>)"  # type: ignore[assignment]
+
+
 def read_job(path: Path, overrides: dict[str, str]) -> TrainingJob:
     """The job in a file. An override replaces a parameter or, failing that, a top-level setting."""
     content = read_yaml(path)
@@ -191,17 +198,15 @@ def read_job(path: Path, overrides: dict[str, str]) -> TrainingJob:
     if content.get("corpora_from"):
         content["corpora"] = _corpora(path, content, set())
 
-    def parameter(match: re.Match[str]) -> str:
-        if match[1] not in parameters:
-            raise UserError(f"{path}: {match[0]} is not among the parameters")
-        return parameters[match[1]]
-
     def fill(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: fill(item) for key, item in value.items()}
         if isinstance(value, list):
             return [fill(item) for item in value]
-        return re.sub(r"\$\{(\w+)\}", parameter, value) if isinstance(value, str) else value
+        try:
+            return _Parameters(value).substitute(parameters) if isinstance(value, str) else value
+        except KeyError as error:
+            raise UserError(f"{path}: ${{{error.args[0]}}} is not among the parameters") from error
 
     job = validate(TrainingJob, fill(content) | {"parameters": parameters}, path)
     for file in [*job.raw_text, *(file for corpus in job.corpora for file in corpus.files())]:

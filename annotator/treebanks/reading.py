@@ -9,7 +9,7 @@ from annotator.sentences.sentence import Sentence
 from annotator.treebanks.files import File, files_of
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats import conllu, nkjp
-from annotator.treebanks.formats.registry import FORMATS, format_of
+from annotator.treebanks.formats.base import find_format, format_of
 from annotator.treebanks.heads import add_heads
 from annotator.treebanks.rules import Rules, read_rules
 from annotator.trees.entities import OUTSIDE, to_iob2
@@ -48,7 +48,7 @@ def read_treebank(
 
 
 def rules_for(format_: str, chosen: str | Path | None) -> Rules:
-    name = chosen or FORMATS[format_].rules
+    name = chosen or find_format(format_).rules
     return read_rules(name) if name else Rules()
 
 
@@ -67,7 +67,7 @@ def read_as_is(
         )
         for file in chosen:
             try:
-                for sentence in FORMATS[format_].read(file, findings):
+                for sentence in find_format(format_).read(file, findings):
                     sentence.genre = sentence.genre or (file.folder if format_ != "tei" else "")
                     with findings.catching(sentence.place):
                         _settle_entities(sentence)

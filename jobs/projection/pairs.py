@@ -13,7 +13,8 @@ from pathlib import Path
 import annotator
 from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks.files import File
-from annotator.treebanks.formats import conllu_writer
+from annotator.treebanks.findings import Findings
+from annotator.treebanks.formats.conllu.writer import write as write_conllu
 
 MOST_WORDS = 40
 STEM = 5
@@ -73,7 +74,7 @@ def main() -> None:
     for language, side in sides.items():
         sentences = [side[id_] for id_ in kept]
         files = {
-            "conllu": [conllu_writer.write(sentence, "ud") for sentence in sentences],
+            "conllu": write_conllu(sentences, "ud", Findings(strict=True)),
             "lemmas": [line(sentence.column("lemma")) for sentence in sentences],
             "stems": [line(form[:STEM] for form in sentence.column("form")) for sentence in sentences],
         }

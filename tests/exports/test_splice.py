@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.exports.rendering.strings import Picked, Written, join, join_present
+from annotator.plumbing.strings import Picked, Written, join, join_present
 
 cells = st.none() | st.text("aż\n", max_size=3)
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotator.exports.rendering.batches import TokenBatch
-from annotator.exports.rendering.strings import Text, Written
 from annotator.exports.selection import as_text
 from annotator.exports.survey import DocumentRow
 from annotator.plumbing.output import create
+from annotator.plumbing.strings import Text, Written
 
 
 @dataclass(frozen=True)

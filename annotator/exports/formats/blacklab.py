@@ -14,9 +14,9 @@ from annotator.exports.formats.markup import Xml, attribute, numbered, segment_i
 from annotator.exports.rendering import attributes
 from annotator.exports.rendering.batches import TokenBatch
 from annotator.exports.rendering.spans import Constituents, Spans, entities
-from annotator.exports.rendering.strings import Lines, Text, Written, join, only
 from annotator.exports.survey import DocumentRow
 from annotator.plumbing.output import create, write_text
+from annotator.plumbing.strings import Lines, Text, Written, join, only
 from annotator.treebanks.formats.markup import DECLARATION
 
 # BlackLab holds a whole file in memory as a tree, so a shard is cut between documents at about this size.

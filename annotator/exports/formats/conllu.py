@@ -1,4 +1,4 @@
-"""CoNLL-U that passes UD's validator, with the other layers in MISC for `treebanks.conllu` to read back."""
+"""CoNLL-U that passes UD's validator, with the other layers in MISC for our own reader to read back."""
 
 import json
 import re
@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from annotator.errors import UserError
 from annotator.exports.formats.base import ExportFormat
 from annotator.exports.rendering.batches import TokenBatch
-from annotator.exports.rendering.strings import (
+from annotator.exports.survey import DocumentRow
+from annotator.plumbing.strings import (
     Lines,
     Rows,
     Text,
@@ -21,19 +22,13 @@ from annotator.exports.rendering.strings import (
     join_groups,
     join_present,
     map_labels,
-    mend,
     occurrences,
     only,
-    strings,
 )
-from annotator.exports.survey import DocumentRow
 from annotator.treebanks.formats.conllu import DOCUMENT_ID, ENTITY_LAYER, PDB_MARK
-from annotator.treebanks.formats.conllu_writer import escape_misc, nearest_cell
+from annotator.treebanks.formats.conllu.lines import cells, misc_cells, nearest_cell, word_lines
 from annotator.trees.entities import OUTSIDE
 from annotator.trees.hybrid import SEPARATOR
-
-# A form or lemma of Latin letters and plain punctuation needs no closer look.
-_UNUSUAL = r"[^!-~¡-ſ‐-‧]|^$"
 
 
 class Conllu(ExportFormat):
@@ -49,7 +44,7 @@ class Conllu(ExportFormat):
         return []
 
     def render(self, batch: TokenBatch) -> Text:
-        forms = mend(batch["token"], _UNUSUAL, nearest_cell)
+        forms = cells(batch["token"])
         self.tally.notes["forms that CoNLL-U cannot hold were respelt, and stand exactly in MISC"] += (
             pc.not_equal(forms, batch["token"]).true_count
         )
@@ -71,8 +66,12 @@ class Conllu(ExportFormat):
         lines.add(sentences, join("# text = ", texts, "\n"))
         words = join_groups(forms.filter(in_range), np.flatnonzero(~continues[in_range]))
         ranges = join(batch["position"].take(first), "-", batch["position"].take(last))
-        lines.add(first, join(ranges, "\t", words, "\t_" * 7 + "\t", _misc(spacing.take(last)), "\n"))
-        lines.add(batch.rows, self._words(batch, forms, only(~in_range, spacing)))
+        lines.add(first, join(ranges, "\t", words, "\t_" * 7 + "\t", misc_cells(spacing.take(last)), "\n"))
+        entities = only(pc.not_equal(batch["ne"], OUTSIDE), batch["ne"])
+        spacing = only(~in_range, spacing)
+        lines.add(
+            batch.rows, word_lines(batch.tokens, forms, self.setup.scheme, entities=entities, spacing=spacing)
+        )
         lines.add(batch.sentences.last, "\n")
         return lines.encode()
 
@@ -87,33 +86,6 @@ class Conllu(ExportFormat):
             comments[ENTITY_LAYER] = "NE"
         lines = "".join(f"# {key} = {value}\n" for key, value in comments.items())
         return lines + PDB_MARK * (self.setup.scheme == "pdb")
-
-    def _words(self, batch: TokenBatch, forms: pa.Array, spacing: pa.Array) -> pa.Array:
-        main, other, key = ("ud_", "", "Pdb") if self.setup.scheme == "ud" else ("", "ud_", "Ud")
-        lemmas = mend(batch["lemma"], _UNUSUAL, nearest_cell)
-        # A lemma `_` would read as no lemma, except under the form `_`.
-        blank = pc.and_(pc.equal(lemmas, "_"), pc.not_equal(forms, "_"))
-        misc = _misc(
-            join(_pair("Attach", batch["attach_to"], end=":"), batch["attach_height"], "|"),
-            _exact("ExactForm", batch["token"], pc.not_equal(forms, batch["token"])),
-            _exact("ExactLemma", batch["lemma"], pc.or_(blank, pc.not_equal(lemmas, batch["lemma"]))),
-            map_labels(batch["ne"], _entities),
-            join(f"{key}Head=", batch[f"{other}head"], "|"),
-            _pair(f"{key}Rel", batch[f"{other}relation"]),
-            spacing,
-            _pair("Spine", batch["spine"]),
-        )
-        cells = [batch[name] for name in ("upos", "tag", "feats", f"{main}head", f"{main}relation")]
-        filled = (strings(cell).fill_null("_") for cell in (lemmas, *cells))
-        return join(
-            batch["position"],
-            "\t",
-            forms,
-            *(part for cell in filled for part in ("\t", cell)),
-            "\t_\t",
-            misc,
-            "\n",
-        )
 
     def count(self, written: Written) -> dict[str, int]:
         words = written.lines.filter(pc.match_substring_regex(written.lines, r"^\d+\t"))
@@ -153,21 +125,3 @@ def _json(value: object) -> str:
         "[\x85\u2028\u2029\ufffd\ud800-\udfff]", text
     )
     return text if is_plain else json.dumps(value)
-
-
-def _pair(key: str, labels: pa.Array, end: str = "|") -> pa.Array:
-    return map_labels(labels, lambda label: f"{key}={escape_misc(label)}{end}" if label else None)
-
-
-def _entities(label: str) -> str | None:
-    return None if label == OUTSIDE else f"NE={escape_misc(label.replace('|', ','))}|"
-
-
-def _exact(key: str, values: pa.Array, differs: pa.Array) -> pa.Array:
-    return map_labels(only(differs, values), lambda value: f"{key}={quote(value, safe='')}|")
-
-
-def _misc(*items: pa.Array) -> pa.Array:
-    """Each item is null or ends with a bar."""
-    misc = pc.ascii_rtrim(join_present(*items), "|")
-    return pc.if_else(pc.equal(misc, ""), "_", misc)

@@ -11,8 +11,8 @@ from annotator.exports.formats.base import Tally
 from annotator.exports.formats.vertical import Regions, Vertical
 from annotator.exports.rendering import attributes
 from annotator.exports.rendering.spans import Spans
-from annotator.exports.rendering.strings import join
 from annotator.plumbing.output import write_text
+from annotator.plumbing.strings import join
 
 MOST_SEGMENTS = 2**31 - 2
 
@@ -37,7 +37,7 @@ cd "$here"
 encode() {{
     local name=$1 segments=$2
     # Index files of an earlier run would be taken for those of this one.
-    rm -f "$data/$name"/*.{{corpus*,word_cache*,huf*,hcd,crc,crx}}
+    rm -f "$data/$name"/*.{{corpus*,lexicon*,huf*,hcd,crc,crx}}
     mkdir -p "$data/$name"
     xargs cat < "$name.files" | cwb-encode -c utf8 -xsB -d "$data/$name" -R "$registry/$name" \\
         {declarations}

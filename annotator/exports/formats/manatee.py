@@ -12,8 +12,8 @@ from annotator.exports.formats.vertical import Regions, Vertical
 from annotator.exports.rendering import attributes
 from annotator.exports.rendering.batches import TokenBatch
 from annotator.exports.rendering.spans import Spans
-from annotator.exports.rendering.strings import Lines, Rows, map_labels
 from annotator.plumbing.output import write_text
+from annotator.plumbing.strings import Lines, Rows, map_labels
 
 # One outermost region holds at most this many of its name, itself included. The next one closes them all.
 MOST_REGIONS = 100

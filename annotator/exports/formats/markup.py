@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from annotator.exports.formats.base import ExportFormat
 from annotator.exports.rendering.batches import TokenBatch
-from annotator.exports.rendering.strings import Part, Rows, join, join_present, map_labels, mend, strings
+from annotator.plumbing.strings import Part, Rows, join, join_present, map_labels, mend, strings
 from annotator.treebanks.formats import markup
 
 # NLTK's NKJP reader deletes whatever looks like a name with this prefix, in the text too.

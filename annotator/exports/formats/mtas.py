@@ -9,7 +9,7 @@ from annotator.exports.formats.markup import Xml, attribute, segment_ids
 from annotator.exports.rendering import attributes
 from annotator.exports.rendering.batches import TokenBatch
 from annotator.exports.rendering.spans import Spans
-from annotator.exports.rendering.strings import Rows, Written, join, join_groups
+from annotator.plumbing.strings import Rows, Written, join, join_groups
 from annotator.treebanks.formats.markup import DECLARATION
 
 FILE = "morph.xml"

@@ -8,7 +8,7 @@ from annotator.exports.formats import mtas
 from annotator.exports.formats.markup import Xml, numbered, segment_ids
 from annotator.exports.rendering.batches import TokenBatch
 from annotator.exports.rendering.spans import Constituents, Spans, entities
-from annotator.exports.rendering.strings import Lines, Rows, join, join_groups, join_present, map_labels, only
+from annotator.plumbing.strings import Lines, Rows, join, join_groups, join_present, map_labels, only
 from annotator.treebanks.formats.markup import DECLARATION
 
 TEI_NAMESPACE = "http://www.tei-c.org/ns/1.0"

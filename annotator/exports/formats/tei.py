@@ -10,9 +10,9 @@ from annotator.exports.formats.base import Tally
 from annotator.exports.formats.markup import Xml
 from annotator.exports.formats.standoff import TEI_NAMESPACE, Layers
 from annotator.exports.rendering.batches import TokenBatch
-from annotator.exports.rendering.strings import Written
 from annotator.exports.survey import DocumentRow
 from annotator.plumbing.output import write_text
+from annotator.plumbing.strings import Written
 from annotator.treebanks.formats.markup import DECLARATION
 
 # TEI's own elements for the commonest fields, under the names that corpora give them.

@@ -7,9 +7,8 @@ import pyarrow.compute as pc
 from annotator.errors import UserError
 from annotator.exports.formats.base import ExportFormat
 from annotator.exports.rendering.batches import TokenBatch
-from annotator.exports.rendering.strings import Written, occurrences
+from annotator.plumbing.strings import Written, occurrences
 from annotator.sentences.sentence import Sentence, Token
-from annotator.treebanks import edges
 from annotator.treebanks.formats import brackets, markup, negra, tiger
 from annotator.trees.hybrid import Node
 

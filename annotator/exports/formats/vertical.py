@@ -11,7 +11,8 @@ from annotator.exports.formats.base import ExportFormat
 from annotator.exports.rendering import attributes
 from annotator.exports.rendering.batches import TokenBatch
 from annotator.exports.rendering.spans import Constituents, Spans, entities
-from annotator.exports.rendering.strings import (
+from annotator.exports.survey import DocumentRow
+from annotator.plumbing.strings import (
     Lines,
     Part,
     Picked,
@@ -23,7 +24,6 @@ from annotator.exports.rendering.strings import (
     mend,
     small_numbers,
 )
-from annotator.exports.survey import DocumentRow
 
 NONE = "_"
 

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from annotator.corpus.reader import Shard
 from annotator.errors import UserError
-from annotator.exports.rendering.strings import Rows
 from annotator.exports.survey import DocumentRow
+from annotator.plumbing.strings import Rows
 
 BATCH_ROWS = 16_384
 
@@ -38,12 +38,25 @@ class TokenBatch:
         self.tokens = tokens
         self.rows = np.arange(len(tokens))
         self._by_id = by_id
-        places = pa.concat_batches([part.select(["doc_id", "paragraph"]) for part in (before, tokens, after)])
-        edges = (not len(before), not len(after))
-        new_document = _changes(places["doc_id"], *edges)
-        self.documents = _bounds(new_document)
-        self.paragraphs = _bounds(new_document | _changes(places["paragraph"], *edges))
-        self.sentences = _bounds(np.append(self.numbers("position") == 1, True))
+        self._before, self._after = before, after
+
+    @cached_property
+    def documents(self) -> Bounds:
+        return _bounds(self._changes("doc_id"))
+
+    @cached_property
+    def paragraphs(self) -> Bounds:
+        return _bounds(self._changes("doc_id") | self._changes("paragraph"))
+
+    @cached_property
+    def sentences(self) -> Bounds:
+        return _bounds(np.append(self.numbers("position") == 1, True))
+
+    def _changes(self, column: str) -> np.ndarray:
+        """For each gap before, between and after the rows, whether the value changes there."""
+        values = pa.concat_arrays([part[column] for part in (self._before, self.tokens, self._after)])
+        changes = pc.not_equal(values[1:], values[:-1]).to_numpy(zero_copy_only=False)
+        return np.pad(changes, (0 if self._before else 1, 0 if self._after else 1), constant_values=True)
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -86,12 +99,6 @@ class TokenBatch:
 
     def fault(self, row: int, words: str) -> UserError:
         return UserError(f"document {self['doc_id'][row]}, sentence {self['sentence'][row]}: {words}")
-
-
-def _changes(values: pa.Array, starts_shard: bool, ends_shard: bool) -> np.ndarray:
-    """For each gap before, between and after the rows, whether the value changes there."""
-    inner = pc.not_equal(values[1:], values[:-1]).to_numpy(zero_copy_only=False)
-    return np.concatenate([np.ones(int(starts_shard), bool), inner, np.ones(int(ends_shard), bool)])
 
 
 def _bounds(gaps: np.ndarray) -> Bounds:

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from annotator.exports.rendering.batches import TokenBatch
-from annotator.exports.rendering.strings import Picked, Rows, join, only
 from annotator.kernels.stretches import cut
+from annotator.plumbing.strings import Picked, Rows, join, only
 from annotator.treebanks.edges import HEAD
 from annotator.trees.entities import OUTSIDE, to_spans
 from annotator.trees.hybrid import SEPARATOR

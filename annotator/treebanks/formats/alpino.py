@@ -10,6 +10,7 @@ from annotator.treebanks import phrases
 from annotator.treebanks.edges import HEAD, NONE, edge_label, numbers
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
+from annotator.treebanks.formats.base import TREE_LAYERS, TreebankFormat
 from annotator.treebanks.formats.markup import DECLARATION, elements, escape, required
 from annotator.trees.hybrid import Node, yields
 
@@ -82,3 +83,14 @@ def write(sentence: Sentence, root: Node, number: int) -> str:
     text = escape(" ".join(sentence.column("form")))
     lines.append(f'<sentence sentid="{escape(sentence.id)}">{text}</sentence>\n</alpino_ds>\n')
     return "\n".join(lines)
+
+
+ALPINO = TreebankFormat(
+    read,
+    (*TREE_LAYERS, "lemma"),
+    write,
+    header=HEADER,
+    footer=FOOTER,
+    xml_roots=("alpino_ds", "treebank"),
+    rules="alpino",
+)

@@ -8,6 +8,7 @@ from annotator.treebanks import phrases
 from annotator.treebanks.edges import NONE, edge_label, escape, escaper, unescape
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
+from annotator.treebanks.formats.base import TREE_LAYERS, TreebankFormat
 from annotator.trees.hybrid import Node
 
 # NLTK takes a backslash before the closing bracket for an escape.
@@ -158,3 +159,9 @@ def _label(value: str) -> str:
 def _edge(parent: Node, child: Node) -> str:
     label = edge_label(parent, child)
     return "" if label == NONE else f"-{_label(label)}"
+
+
+DISCBRACKET = TreebankFormat(
+    read_discbracket, TREE_LAYERS, write_discbracket, suffixes=(".discbracket", ".dbr")
+)
+PENN = TreebankFormat(read_penn, TREE_LAYERS, write_penn, suffixes=(".mrg", ".ptb", ".penn"))

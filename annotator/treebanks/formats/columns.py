@@ -1,12 +1,13 @@
 """The plainer formats with a token on each line: CoNLL-X, and a word with its entity label."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks.edges import join_tag
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
+from annotator.treebanks.formats.base import TreebankFormat, one_by_one
+from annotator.treebanks.formats.blocks import blocks
 
 _UPOS = {
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT"),
@@ -15,25 +16,21 @@ _UPOS = {
 _DOCUMENT = "-DOCSTART-"
 
 
-def _blocks(file: File) -> Iterator[tuple[Sentence, list[list[str]]]]:
+def _rows(file: File) -> Iterator[tuple[Sentence, list[list[str]]]]:
     """Cells are separated by tabs or, on a line with none, by spaces."""
-    rows: list[list[str]] = []
     n_sentences = 0
-    for number, line in enumerate(chain(file.lines(), [""]), 1):
-        if line.strip():
-            rows.append([cell.strip() for cell in line.strip().split("\t" if "\t" in line else None)])
-        elif rows:
-            n_sentences += rows[0][0] != _DOCUMENT
-            yield (
-                Sentence(has_spacing=False, place=f"{file.place(n_sentences)}, line {number - len(rows)}"),
-                rows,
-            )
-            rows = []
+    for block in blocks(file.lines()):
+        rows = [
+            [cell.strip() for cell in line.strip().split("\t" if "\t" in line else None)] for _, line in block
+        ]
+        if rows[0][0] != _DOCUMENT:
+            n_sentences += 1
+        yield Sentence(has_spacing=False, place=f"{file.place(n_sentences)}, line {block[0][0]}"), rows
 
 
 def read_conllx(file: File, findings: Findings) -> Iterator[Sentence]:
     """HEAD and DEPREL are taken as Universal Dependencies, as `conllu.parse` takes them."""
-    for sentence, rows in _blocks(file):
+    for sentence, rows in _rows(file):
         rows = [row for row in rows if not row[0].startswith("#")]
         with findings.catching(sentence.place):
             sentence.tokens = [_token(row, position, len(rows)) for position, row in enumerate(rows, 1)]
@@ -85,7 +82,7 @@ def write_conllx(sentence: Sentence, scheme: str) -> str:
 def read_iob(file: File, findings: Findings) -> Iterator[Sentence]:
     """The word is in the first column and its label in the last, as in CoNLL 2002 and 2003."""
     starts_document = False
-    for sentence, rows in _blocks(file):
+    for sentence, rows in _rows(file):
         if rows[0][0] == _DOCUMENT:
             starts_document, rows = True, rows[1:]
         with findings.catching(sentence.place):
@@ -109,3 +106,18 @@ def _cell(value: object) -> str:
     if set(text) & set("\t\n\r"):
         raise ValueError(f"a column cannot hold the tab or line break in {text!r}")
     return text or "_"
+
+
+CONLL_X = TreebankFormat(
+    read_conllx,
+    ("lemma", "tag", "upos", "feats", "dependencies", "ud"),
+    write_tokens=one_by_one(write_conllx),
+    has_one_scheme=True,
+    suffixes=(".conll", ".conllx"),
+)
+IOB = TreebankFormat(
+    read_iob,
+    ("entities",),
+    write_tokens=one_by_one(lambda sentence, _: write_iob(sentence)),
+    suffixes=(".iob", ".iob2", ".bio", ".bioes", ".bilou"),
+)

@@ -20,6 +20,7 @@ from annotator.treebanks.edges import (
 )
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
+from annotator.treebanks.formats.base import TREE_LAYERS, TreebankFormat
 from annotator.trees.hybrid import Node
 
 HEADER = "#FORMAT 4\n%% word\tlemma\ttag\tmorph\tedge\tparent\n"
@@ -164,3 +165,8 @@ def _collapse(root: Node) -> tuple[Node, dict[Node, str]]:
             )
         copies[node] = copy
     return copies[root], above
+
+
+NEGRA = TreebankFormat(
+    read, (*TREE_LAYERS, "lemma"), write, header=HEADER, suffixes=(".export", ".negra"), rules="tiger"
+)

@@ -8,6 +8,7 @@ from lxml import etree
 from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
+from annotator.treebanks.formats.base import TREE_LAYERS, TreebankFormat
 from annotator.treebanks.formats.markup import XML_ID, elements, required
 from annotator.trees.entities import Entity, to_labels
 
@@ -100,3 +101,6 @@ def _add_entities(
         spans.append(Entity(min(tokens), max(tokens) + 1, type_, depth=-len(reached)))
     for token, label in zip(sentence.tokens, to_labels(spans, len(indices)), strict=True):
         token.ne = label
+
+
+TEI = TreebankFormat(read, (*TREE_LAYERS, "lemma", "ud", "entities"), xml_roots=("teiCorpus", "TEI"))

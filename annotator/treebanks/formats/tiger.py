@@ -9,6 +9,7 @@ from annotator.treebanks import phrases
 from annotator.treebanks.edges import NONE, edge_label, join_tag, numbers, split_tag
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
+from annotator.treebanks.formats.base import TREE_LAYERS, TreebankFormat
 from annotator.treebanks.formats.markup import DECLARATION, elements, escape, required
 from annotator.trees.hybrid import Node
 
@@ -66,3 +67,14 @@ def write(sentence: Sentence, root: Node, number: int) -> str:
             lines.append(f'<nt id="{id_}" cat="{escape(node.category)}">{edges}</nt>')
     lines += ["</nonterminals>", "</graph>", "</s>\n"]
     return "\n".join(lines)
+
+
+TIGER = TreebankFormat(
+    read,
+    (*TREE_LAYERS, "lemma"),
+    write,
+    header=HEADER,
+    footer=FOOTER,
+    xml_roots=("corpus", "subcorpus"),
+    rules="tiger",
+)

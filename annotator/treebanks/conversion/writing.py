@@ -1,16 +1,18 @@
 """Writes gold sentences in any treebank format, and says what that format cannot hold."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from annotator.conversion import tei
 from annotator.errors import UserError
 from annotator.layers import COLUMNS, PARTS
 from annotator.plumbing import output
 from annotator.sentences.sentence import Sentence
 from annotator.treebanks.findings import Findings
-from annotator.treebanks.formats.registry import FORMATS, TreebankWriter
+from annotator.treebanks.formats.base import TreebankFormat, find_format
 from annotator.trees.entities import respell
+
+_SENTENCES_AT_ONCE = 1000
 
 
 def write_treebank(
@@ -21,14 +23,18 @@ def write_treebank(
     *,
     entities: str = "iob2",
     overwrite: bool = False,
+    write_folder: Callable[[list[Sentence], Path], None] | None = None,
 ) -> int:
-    """Returns the number of sentences written. The file or folder takes its name only once it is whole."""
-    writer = FORMATS[format_].writer
+    """Returns the number of sentences written. The file or folder takes its name only once it is whole.
+
+    `write_folder` is for a format that only an export can write.
+    """
+    writer = find_format(format_)
     has = {
         layer: sum(getattr(token, first) is not None for one in sentences for token in one.tokens)
         for layer, (first, *_) in COLUMNS.items()
     }
-    if writer.tree and not has["spines"] and not any(sentence.phrases for sentence in sentences):
+    if writer.write_tree and not has["spines"] and not any(sentence.phrases for sentence in sentences):
         raise UserError(
             f"{format_} holds constituents, and the input has none: for Polish, add --derive-spines"
         )
@@ -43,9 +49,9 @@ def write_treebank(
 
     with output.staging(target) as folder:
         staged = folder / f"whole{target.suffix}"
-        if format_ == "tei":
+        if write_folder:
             staged.mkdir()
-            tei.write_tei(sentences, staged)
+            write_folder(sentences, staged)
             output.write_manifest(staged, {"format": format_})
             n_written = len(sentences)
         else:
@@ -58,23 +64,32 @@ def write_treebank(
 
 
 def _write_file(
-    sentences: list[Sentence], writer: TreebankWriter, scheme: str, path: Path, findings: Findings
+    sentences: list[Sentence], format_: TreebankFormat, scheme: str, path: Path, findings: Findings
 ) -> int:
     n_written = 0
     with output.create(path, output.COMPRESSIONS.get(path.suffix.lower())) as file:
-        file.write(writer.header.encode())
-        for sentence in sentences:
-            with findings.catching(sentence.place):
-                if writer.tree:
-                    sentence = replace(sentence, id=sentence.id or str(n_written + 1))
-                    text = writer.tree(sentence, sentence.phrases or sentence.tree(), n_written + 1)
-                else:
-                    assert writer.tokens
-                    text = writer.tokens(sentence, scheme)
-                file.write(text.encode())
-                n_written += 1
-        file.write(writer.footer.encode())
+        file.write(format_.header.encode())
+        for text in _texts(sentences, format_, scheme, findings):
+            file.write(text.encode())
+            n_written += 1
+        file.write(format_.footer.encode())
     return n_written
+
+
+def _texts(
+    sentences: list[Sentence], format_: TreebankFormat, scheme: str, findings: Findings
+) -> Iterator[str]:
+    if format_.write_tokens:
+        for first in range(0, len(sentences), _SENTENCES_AT_ONCE):
+            yield from format_.write_tokens(sentences[first : first + _SENTENCES_AT_ONCE], scheme, findings)
+        return
+    assert format_.write_tree
+    number = 1
+    for sentence in sentences:
+        with findings.catching(sentence.place):
+            sentence = replace(sentence, id=sentence.id or str(number))
+            yield format_.write_tree(sentence, sentence.phrases or sentence.tree(), number)
+            number += 1
 
 
 def _respelt(sentence: Sentence, spelling: str) -> Sentence:

@@ -8,11 +8,11 @@ from support import SHARED, needs_shared
 from treebank_support import NEGRA, SHAPE, TIGER, conllu, in_process, read, shape, write
 
 from annotator.cli import treebank as command
-from annotator.conversion.writing import write_treebank
 from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks import heads
+from annotator.treebanks.conversion.writing import write_treebank
 from annotator.treebanks.findings import Findings
-from annotator.treebanks.formats.registry import FORMATS
+from annotator.treebanks.formats import FORMATS
 from annotator.treebanks.reading import read_treebank
 from annotator.trees.entities import SPELLINGS
 
@@ -48,7 +48,6 @@ def through(tmp_path, sentences, format_, **options):
 
 
 def test_every_list_of_formats_agrees():
-    assert list(FORMATS) == command.FORMATS
     assert (list(heads.HEURISTICS), list(SPELLINGS)) == (command.HEURISTICS, command.SPELLINGS)
 
 

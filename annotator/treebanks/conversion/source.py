@@ -4,9 +4,9 @@ import codecs
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotator.conversion.merging import merge_all
 from annotator.errors import UserError
 from annotator.sentences.sentence import Sentence
+from annotator.treebanks.conversion.merging import merge_all
 from annotator.treebanks.derived import add_spines
 from annotator.treebanks.files import stored_in
 from annotator.treebanks.findings import Findings

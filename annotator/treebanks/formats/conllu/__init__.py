@@ -1,4 +1,4 @@
-"""Reads CoNLL-U and CoNLL-U Plus, with the layers that our own export keeps in MISC."""
+"""CoNLL-U and CoNLL-U Plus, with our other layers in MISC. This reads them, and `writer` writes them."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from annotator.errors import UserError
 from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks.files import File
 from annotator.treebanks.findings import Findings
+from annotator.treebanks.formats.blocks import blocks
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
@@ -26,7 +27,7 @@ ENHANCED = "tokens lost their enhanced dependencies, or were empty nodes"
 # The keys of MISC that become a token's fields.
 _OWN_KEYS = {
     *("SpaceAfter", "SpaceAtEnd", "ExactForm", "ExactLemma", "PdbHead", "PdbRel", "UdHead", "UdRel"),
-    *("Spine", "Attach", "NE"),
+    *("Spine", "Attach", "NE", "Normal"),
 }
 
 
@@ -42,19 +43,20 @@ def parse(
     columns: tuple[str, ...] = COLUMNS
     document, outside = None, None
     comments: dict[str, str] = {}
-    rows: list[tuple[int, list[str]]] = []
-    for number, line in enumerate(_ended(lines), first_line):
-        # With no ID before it, a form may begin with #.
-        if line.startswith("#") and not (columns[0] != "ID" and "\t" in line.strip()):
+    for block in blocks(lines, first_line):
+        rows = []
+        for number, line in block:
+            # With no ID before it, a form may begin with #.
+            if not line.startswith("#") or (columns[0] != "ID" and "\t" in line.strip()):
+                rows.append((number, line.rstrip("\r\n\t ").split("\t")))
+                continue
             key, _, value = (part.strip() for part in line[1:].partition("="))
             comments[key] = _exact_id(value, name, number) if key == DOCUMENT_ID else value
             if key == "global.columns":
                 columns = tuple(value.upper().split())
                 if "FORM" not in columns:
                     raise UserError(f"{name}, line {number}: global.columns must name FORM")
-        elif line.strip():
-            rows.append((number, line.rstrip("\r\n\t ").split("\t")))
-        elif rows:
+        if rows:
             starts_document = "newdoc" in comments or "newdoc id" in comments
             if starts_document:
                 document = comments.get(DOCUMENT_ID, comments.get("newdoc id"))
@@ -78,7 +80,7 @@ def parse(
                     genre=comments.get("genre", ""),
                     place=f"{name}, line {rows[0][0]}",
                 )
-            comments, rows = {}, []
+            comments = {}
 
 
 def _exact_id(value: str, name: str, number: int) -> str:
@@ -86,11 +88,6 @@ def _exact_id(value: str, name: str, number: int) -> str:
         return str(json.loads(value))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{name}, line {number}: {DOCUMENT_ID} must be a string in JSON") from error
-
-
-def _ended(lines: Iterable[str]) -> Iterator[str]:
-    yield from lines
-    yield ""
 
 
 def _tokens(
@@ -159,6 +156,7 @@ def _token(row: dict[str, str]) -> Token:
         attach_to=attach_to or None,
         attach_height=int(attach_height) if attach_height else None,
         ne=entity or misc.get("NE", "").replace(",", "|") or None,
+        normal=unquote(misc.get("Normal", "")) or None,
         misc="" if misc.keys() <= _OWN_KEYS else _other_items(row["MISC"]),
     )
 

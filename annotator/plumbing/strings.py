@@ -1,4 +1,4 @@
-"""Text built a column at a time, which is what keeps exports free of a Python object for each segment."""
+"""Text built a column at a time, with no Python object for each row."""
 
 from collections.abc import Callable
 from functools import lru_cache

@@ -12,9 +12,9 @@ from annotator.layers import columns_of
 from annotator.sentences.sentence import Sentence
 from annotator.sentences.table import to_rows
 from annotator.sentences.text import to_document
-from annotator.treebanks.formats.registry import FORMATS
+from annotator.treebanks.formats.nkjp import TEI
 
-_COLUMNS = columns_of(*FORMATS["tei"].writer.holds)
+_COLUMNS = columns_of(*TEI.holds)
 
 
 def write_tei(sentences: list[Sentence], folder: Path) -> None:
