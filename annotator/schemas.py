@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from annotator.corpus.layout import TABLES
 from annotator.corpus.records import ShardRecord
+from annotator.corpus.tables import TABLES
 from annotator.model.card import Card
 from annotator.projection.rules import ProjectionRules
 from annotator.runtime.settings import AnnotationJob

@@ -27,6 +27,7 @@ from annotator.corpus.records import Counts, ShardRecord
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
+from annotator.corpus.tables import TABLES
 from annotator.inputs import ReadOptions, discover, read
 from annotator.model.folder import ModelFolder
 from annotator.runtime.worker import identity
@@ -82,7 +83,7 @@ def make_up_corpus(folder: Path, n_documents: int) -> None:
             records=n_documents, documents=n_documents, characters=characters, segments=SEGMENTS_A_SHARD
         )
         for number, shard in plan.shards.items():
-            for table in layout.TABLES:
+            for table in TABLES:
                 storage.write(layout.table_file(table, number), STUB)
             record = ShardRecord(
                 shard=number,
@@ -92,7 +93,7 @@ def make_up_corpus(folder: Path, n_documents: int) -> None:
                 engine="onnx",
                 counts=counts,
                 reasons={},
-                files=dict.fromkeys(layout.TABLES, file_sum(STUB)),
+                files=dict.fromkeys(TABLES, file_sum(STUB)),
                 seconds={"prepare": 0.4, "encode": 1.5, "decode": 0.2, "commit": 0.1},
             )
             storage.write(layout.record_file(number), record.model_dump_json().encode())

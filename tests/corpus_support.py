@@ -6,7 +6,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from annotator.columns import TOKENS
-from annotator.corpus import layout
 from annotator.corpus.commit import ShardFiles, commit
 from annotator.corpus.digests import digests_of, id_digest
 from annotator.corpus.feed import Feed
@@ -19,6 +18,7 @@ from annotator.corpus.removing.rewriting import Rewriter
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
+from annotator.corpus.tables import DOCUMENTS, REJECTED
 from annotator.inputs import Record, Reject, read
 from annotator.plumbing.progress import Display
 from annotator.runtime.job import find_sources, pending_shards
@@ -43,19 +43,21 @@ def chain_tokens(documents):
     return pa.Table.from_pylist(rows, TOKENS)
 
 
-def shard_files(documents, tokens=None, rejected=()):
+def shard_files(documents, tokens=None, rejected=(), version=2):
     rows = [{"source": "input.jsonl", "metadata": "{}", **document} for document in documents]
     return ShardFiles.build(
         MODEL,
-        pa.Table.from_pylist(rows, layout.DOCUMENTS),
-        pa.Table.from_pylist(list(rejected), layout.REJECTED),
-        (chain_tokens(documents) if tokens is None else tokens).to_batches(),
+        pa.Table.from_pylist(rows, DOCUMENTS),
+        pa.Table.from_pylist(list(rejected), REJECTED),
+        (chain_tokens(documents) if tokens is None else tokens).combine_chunks().to_batches(),
+        version,
     )
 
 
 def commit_shard(writer, plan, number, files, removals=0):
     content = plan.shards[number].content
     record = ShardRecord(
+        format=plan.format,
         shard=number,
         run=writer.run,
         content=content,
@@ -65,7 +67,7 @@ def commit_shard(writer, plan, number, files, removals=0):
         seconds={},
         **files.description(),
     )
-    commit(writer, record, files, withdraw=True)
+    commit(writer, record, files.files)
 
 
 def write_corpus(path, shards):
@@ -75,7 +77,7 @@ def write_corpus(path, shards):
         source = PlannedSource(0, "/input.jsonl", "input.jsonl", 0, "", "{}", True)
         for number, shard in enumerate(shards):
             files = shard_files(*shard)
-            counts = files.counts
+            counts = files.summary.counts
             portion = Portion(
                 number, 0, first, counts.records, counts.documents, counts.characters, str(number)
             )
@@ -110,7 +112,9 @@ def build(inputs, output, *, model=MODEL, redo=False, allow_loss=False, opened=N
         pending = pending_shards(run, plan, removals, Display(), redo=redo)
         for number in pending:
             shard = feed.load(number)
-            files = shard_files(shard.documents().to_pylist(), None, shard.rejected().to_pylist())
+            files = shard_files(
+                shard.documents().to_pylist(), None, shard.rejected().to_pylist(), plan.format
+            )
             commit_shard(run.writer, plan, number, files, shard.removals)
     return pending
 

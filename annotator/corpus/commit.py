@@ -1,19 +1,20 @@
 """A shard's tables as Parquet files, and the commit that puts them in place."""
 
 import hashlib
-from collections import Counter
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from annotator.corpus import layout
-from annotator.corpus.layout import Table
-from annotator.corpus.records import Counts, FileSum, ModelIdentity, ShardRecord
+from annotator.corpus.records import FileSum, ModelIdentity, ShardRecord
+from annotator.corpus.summary import Summary
+from annotator.corpus.tables import FORMAT_VERSION, FORMATS, Table, completed
 from annotator.corpus.writer import Writer
+from annotator.names.table import entity_rows
 
 # A row group is held in memory until it is written, and each repeats its columns' dictionaries.
 _ROW_GROUP_BYTES = 48 * 2**20
@@ -21,57 +22,64 @@ _ROW_GROUP_BYTES = 48 * 2**20
 # Each column has the smallest of the encodings that every Parquet reader knows. Labels get dictionaries.
 _RISING = ["start", "end"]
 _RUNS = ["paragraph", "sentence", "position"]  # zstd finds their repeats best in plain integers.
-_UNIQUE = ["text", "metadata"]
+_UNIQUE = ["text", "metadata", "input_metadata"]
 
 
 @dataclass(frozen=True)
 class ShardFiles:
-    """A shard's three files, compressed in memory, and what they hold."""
+    """A shard's files, compressed in memory, and what they hold."""
 
     files: dict[Table, bytes]
-    counts: Counts
-    reasons: dict[str, int]
+    summary: Summary
 
     @classmethod
     def build(
-        cls, model: ModelIdentity, documents: pa.Table, rejected: pa.Table, tokens: Iterable[pa.RecordBatch]
+        cls,
+        model: ModelIdentity,
+        documents: pa.Table,
+        rejected: pa.Table,
+        tokens: Iterable[pa.RecordBatch | pa.Table],
+        version: int = FORMAT_VERSION,
     ) -> "ShardFiles":
-        counts = Counts(
-            records=len(documents) + len(rejected),
-            documents=len(documents),
-            rejects=len(rejected),
-            characters=pc.sum(pc.utf8_length(documents["text"])).as_py() or 0,
-        )
+        """Each batch of `tokens` holds whole sentences."""
+        schemas = {table: _described(schema, model, version) for table, schema in FORMATS[version].items()}
+        documents = completed("documents", documents, schemas["documents"].names)
+        summary, entities = Summary.of(documents, rejected), []
 
-        def counted() -> Iterator[pa.RecordBatch]:
+        def noted() -> Iterator[pa.Table]:
             for batch in tokens:
-                counts.segments += len(batch)
-                counts.sentences += pc.sum(pc.equal(batch["position"], 1)).as_py() or 0
-                yield batch
+                rows = completed("tokens", pa.table(batch))
+                summary.add_tokens(rows)
+                if "entities" in schemas:
+                    entities.append(pa.table(entity_rows(rows, polish=bool(model.dictionary))))
+                yield rows
 
-        files: dict[Table, bytes] = {
-            "tokens": parquet("tokens", model, counted()),
-            "rejected": parquet("rejected", model, rejected.to_batches()),
-            "documents": parquet("documents", model, documents.to_batches()),
-        }
-        return cls(files, counts, dict(Counter(rejected["reason"].to_pylist())))
+        # The tokens come first, and so the entities are there when their turn comes.
+        parts = {"tokens": noted(), "entities": entities, "rejected": [rejected], "documents": [documents]}
+        return cls({table: parquet(schema, parts[table]) for table, schema in schemas.items()}, summary)
 
     def description(self) -> dict[str, Any]:
         """The fields of a shard record that describe these files."""
         sums = {table: file_sum(content) for table, content in self.files.items()}
-        return {"counts": self.counts, "reasons": self.reasons, "files": sums}
+        return vars(self.summary) | {"files": sums}
 
 
-def parquet(table: Table, model: ModelIdentity, batches: Iterable[pa.RecordBatch]) -> bytes:
-    schema = layout.TABLES[table].with_metadata(
-        {
-            "annotator.format": str(layout.FORMAT_VERSION),
-            "annotator.model": model.name,
-            "annotator.model_hash": model.hash,
-            "annotator.dictionary": model.dictionary,
-        }
-    )
-    rising = _RISING if table == "tokens" else []
+def _described(schema: pa.Schema, model: ModelIdentity, version: int) -> pa.Schema:
+    metadata = {
+        "annotator.format": str(version),
+        "annotator.model": model.name,
+        "annotator.model_hash": model.hash,
+        "annotator.dictionary": model.dictionary,
+    }
+    if version > 1:
+        makers = {layer: maker.model_dump(exclude={"layers"}) for layer, maker in model.layers.items()}
+        metadata["annotator.user_dictionary"] = model.user_dictionary
+        metadata["annotator.layers"] = json.dumps(makers, sort_keys=True)
+    return schema.with_metadata(metadata)
+
+
+def parquet(schema: pa.Schema, parts: Iterable[pa.Table]) -> bytes:
+    rising = [name for name in _RISING if name in schema.names]
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
@@ -86,14 +94,14 @@ def parquet(table: Table, model: ModelIdentity, batches: Iterable[pa.RecordBatch
         write_page_checksum=True,
     ) as file:
         held, held_bytes = [], 0
-        for batch in batches:
-            held.append(batch)
-            held_bytes += batch.nbytes
+        for part in parts:
+            held.append(part.select(schema.names).cast(schema))
+            held_bytes += part.nbytes
             if held_bytes >= _ROW_GROUP_BYTES:
-                file.write_table(pa.Table.from_batches(held, schema))
+                file.write_table(pa.concat_tables(held))
                 held, held_bytes = [], 0
-        if held_bytes:
-            file.write_table(pa.Table.from_batches(held, schema))
+        if any(map(len, held)):
+            file.write_table(pa.concat_tables(held))
     return bytes(sink.getvalue())
 
 
@@ -101,15 +109,17 @@ def file_sum(content: bytes) -> FileSum:
     return FileSum(size=len(content), sha256=hashlib.sha256(content).hexdigest())
 
 
-def commit(writer: Writer, record: ShardRecord, shard: ShardFiles, *, withdraw: bool) -> None:
-    """Put a shard's files in place, and last its record.
+def commit(
+    writer: Writer, record: ShardRecord, files: dict[Table, bytes], meanwhile: bytes | None = b""
+) -> None:
+    """Put some of a shard's files in place, and last its record.
 
-    With `withdraw`, an earlier record is first blanked, so that a crash can't leave it vouching for files
-    that it doesn't describe. It is blanked and not deleted because only renames are fenced.
+    An earlier record is first replaced by `meanwhile`, so that a crash can't leave it vouching for files
+    that it doesn't describe. It is not deleted, because only renames are fenced. With None it stays.
     """
     name = layout.record_file(record.shard)
     writer.publish(
-        {name: b""} if withdraw else {},
-        {layout.table_file(table, record.shard): shard.files[table] for table in layout.TABLES},
+        {} if meanwhile is None else {name: meanwhile},
+        {layout.table_file(table, record.shard): content for table, content in files.items()},
         {name: record.model_dump_json().encode()},
     )

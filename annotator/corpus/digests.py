@@ -3,6 +3,7 @@
 import hashlib
 import re
 import struct
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -24,6 +25,10 @@ DIGESTS = np.dtype(
     ]
 )
 _PACKED = struct.Struct("<QQQII?")
+# In UTF-8, the white space beyond ASCII, and the spaces of no width.
+_WIDE_SPACE = re.compile(
+    rb"\xc2[\x85\xa0]|\xe1\x9a\x80|\xe2\x80[\x80-\x8b\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80|\xef\xbb\xbf"
+)
 _NUMBER = re.compile(r"#\d+")
 
 
@@ -37,8 +42,15 @@ def id_key(doc_id: str) -> int:
 
 
 def text_digest(text: str) -> int:
-    """Leaves out spaces and line ends, which a change of format or editor may alter."""
-    return _digest(text.encode(errors="surrogatepass").translate(None, b" \t\r\n"))
+    """Leaves out white space, which a change of format or editor may alter."""
+    content = text.encode(errors="surrogatepass").translate(None, b" \t\r\n\v\f")
+    return _digest(_WIDE_SPACE.sub(b"", content))
+
+
+def pairs_digest(pairs: Iterable[tuple[int, int]]) -> str:
+    """The same for any order of the pairs, and empty for none."""
+    content = np.array(sorted(pairs), "<u8").tobytes()
+    return f"{_digest(content):016x}" if content else ""
 
 
 @lru_cache(maxsize=256)

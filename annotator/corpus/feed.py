@@ -6,7 +6,6 @@ from itertools import islice
 
 import pyarrow as pa
 
-from annotator.corpus import layout
 from annotator.corpus.layout import COPY, DETAILS, LOST, REMOVED, REPEATED_ID
 from annotator.corpus.plan import Plan, PlannedSource, PlanStep, Portion
 from annotator.corpus.portions import is_portion
@@ -14,6 +13,7 @@ from annotator.corpus.reader import stored_table
 from annotator.corpus.reading import options_of, read_as_named, sources_of
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.salvage import NO_POSITION, Salvage
+from annotator.corpus.tables import DOCUMENTS, FORMAT_VERSION, REJECTED
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 from annotator.inputs import InputSource, Record, Reject, read
@@ -31,6 +31,7 @@ class ShardInput:
     content: str
     removals: int
     items: list[Record | Reject]
+    format: int = FORMAT_VERSION
 
     @property
     def records(self) -> list[Record]:
@@ -51,7 +52,7 @@ class ShardInput:
             }
             for item in self.records
         ]
-        return pa.Table.from_pylist(rows, layout.DOCUMENTS)
+        return pa.Table.from_pylist(rows, DOCUMENTS)
 
     def rejected(self) -> pa.Table:
         rows = [
@@ -65,7 +66,7 @@ class ShardInput:
             for item in self.items
             if isinstance(item, Reject)
         ]
-        return pa.Table.from_pylist(rows, layout.REJECTED)
+        return pa.Table.from_pylist(rows, REJECTED)
 
 
 class PortionReader:
@@ -112,7 +113,7 @@ class Feed:
         items = [
             item for portion in planned.portions.values() if portion.count for item in self._read(portion)
         ]
-        shard = ShardInput(number, planned.content, self._removals.count, items)
+        shard = ShardInput(number, planned.content, self._removals.count, items, self._plan.format)
         for reason, indexes in ((COPY, planned.copies), (REPEATED_ID, planned.repeats)):
             for index in indexes:
                 shard.reject(index, reason, DETAILS[reason])

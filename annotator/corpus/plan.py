@@ -16,6 +16,7 @@ from annotator.corpus import layout
 from annotator.corpus.digests import DIGESTS, ID_BYTES
 from annotator.corpus.records import ModelIdentity, ShardRecord, Stored, read_records
 from annotator.corpus.storage import Storage
+from annotator.corpus.tables import FORMAT_VERSION
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 
@@ -111,6 +112,7 @@ class Plan:
 
     def __init__(self) -> None:
         self.model: ModelIdentity | None = None
+        self.format = FORMAT_VERSION
         self.complete = False
         self.sources: dict[int, PlannedSource] = {}
         self.shards: dict[int, PlannedShard] = {}
@@ -129,6 +131,7 @@ class Plan:
     def catch_up(self, storage: Storage) -> bool:
         """Add the steps that were stored since the last look. Returns whether there were any."""
         n_steps = sum(name[:8].isdecimal() and name[8:] == ".json" for name in storage.entries(layout.PLAN))
+        self.format = layout.format_of(storage) or FORMAT_VERSION
         numbers = range(len(self.steps), n_steps)
         for number in numbers:
             name = step_file(number, "json")
@@ -173,6 +176,7 @@ class Plan:
     def with_step(self, step: PlanStep, ids: bytes, digests: bytes) -> "Plan":
         """The plan as it would be after a step. Nothing is stored."""
         trial, number = Plan(), len(self.steps)
+        trial.format = self.format
         for each in (*self.steps, step):
             trial.add(each)
         trial._unstored = {step_file(number, "ids"): ids, step_file(number, "digests"): digests}

@@ -1,11 +1,11 @@
 """The read side of a corpus folder. It gives out no removed document, whatever the files still hold."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,12 +13,15 @@ import pyarrow.parquet as pq
 
 from annotator.corpus import layout
 from annotator.corpus.digests import id_digest
-from annotator.corpus.layout import DETAILS, REMOVED, Table
+from annotator.corpus.layout import DETAILS, REMOVED
 from annotator.corpus.plan import Plan
 from annotator.corpus.records import Counts, ShardRecord, read_record, read_records
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.storage import Storage
+from annotator.corpus.summary import Summary
+from annotator.corpus.tables import TABLES, Table, completed, needed_for
 from annotator.errors import UserError
+from annotator.names.table import entity_rows
 
 
 class Unreadable(UserError):
@@ -27,7 +30,10 @@ class Unreadable(UserError):
 
 @dataclass(frozen=True)
 class Shard:
-    """A committed shard. It can be pickled, for another process to read."""
+    """A committed shard. It can be pickled, for another process to read.
+
+    Whatever format its files have, it gives the tables and columns of the latest.
+    """
 
     storage: Storage
     record: ShardRecord
@@ -42,46 +48,42 @@ class Shard:
     def counts(self) -> Counts:
         return self.record.counts
 
+    def path(self, table: Table) -> str | None:
+        """A table's file in `storage.filesystem`. It has the format `record.format`, and hidden rows."""
+        name = layout.table_file(table, self.number)
+        return self.storage.path(name) if table in self.record.files else None
+
     def read(self, table: Table, columns: Sequence[str] | None = None) -> pa.Table:
-        """The whole of `tokens`, `documents` or `rejected`, or some of its columns."""
+        """The whole of a table, or some of its columns."""
+        if table not in self.record.files:
+            entities = entity_rows(self.read("tokens"), polish=bool(self.record.model.dictionary))
+            return completed(table, pa.table(entities), columns)
         with open_table(self.storage, table, self.number) as file:
-            if not self.hidden:
-                return file.read(columns, use_threads=False)
-            rows = without(table, file.read(self._with_ids(table, columns), use_threads=False), self.hidden)
-            return rows.select(columns or rows.column_names)
+            if self.hidden:
+                return completed(table, without(table, file.read(use_threads=False), self.hidden), columns)
+            needed = needed_for(columns, file.schema_arrow.names) if columns else None
+            return completed(table, file.read(needed, use_threads=False), columns)
 
     def batches(
         self, table: Table, columns: Sequence[str] | None = None, *, rows: int = 65_536
     ) -> Iterator[pa.RecordBatch]:
         """A table in order, at most `rows` at a time. A batch may end inside a sentence."""
-        if self.hidden:
+        if self.hidden or table not in self.record.files:
             yield from filter(len, self.read(table, columns).to_batches(rows))
             return
         with open_table(self.storage, table, self.number) as file:
-            yield from file.iter_batches(rows, columns=columns, use_threads=False)
+            needed = needed_for(columns, file.schema_arrow.names) if columns else None
+            for batch in file.iter_batches(rows, columns=needed, use_threads=False):
+                yield from completed(table, pa.table(batch), columns).to_batches()
 
     def after(self, removals: Removals) -> "Shard":
         """The shard as it will be once the removals that were cut short have rewritten its files."""
         if not removals.is_due(self.record):
             return self
         shard = replace(self, hidden=removals.among(self.read("documents")))
-        texts, positions = shard.read("documents", ["text"])[0], shard.read("tokens", ["position"])[0]
-        reasons = Counter(shard.read("rejected", ["reason"])[0].to_pylist())
-        counts = Counts(
-            records=len(texts) + reasons.total(),
-            documents=len(texts),
-            rejects=reasons.total(),
-            characters=pc.sum(pc.utf8_length(texts)).as_py() or 0,
-            sentences=pc.sum(pc.equal(positions, 1)).as_py() or 0,
-            segments=len(positions),
-        )
-        return replace(
-            shard, record=self.record.model_copy(update={"counts": counts, "reasons": dict(reasons)})
-        )
-
-    @staticmethod
-    def _with_ids(table: Table, columns: Sequence[str] | None) -> list[str] | None:
-        return list({"doc_id", *columns}) if columns and table != "rejected" else None
+        summary = Summary.of(shard.read("documents"), shard.read("rejected"))
+        summary.add_tokens(shard.read("tokens", ["position", "corrected"]))
+        return replace(shard, record=self.record.model_copy(update=vars(summary)))
 
 
 @contextmanager
@@ -97,13 +99,13 @@ def open_table(storage: Storage, table: Table, shard: int) -> Iterator[pq.Parque
 
 
 def stored_table(storage: Storage, table: Table, shard: int) -> pa.Table:
-    """Whatever a file holds, committed or not: no rows if it is missing or damaged."""
+    """Whatever a file holds, committed or not, in its own format: no rows if it is missing or damaged."""
     with suppress(FileNotFoundError):
         content = storage.read(layout.table_file(table, shard))  # An outage must not pass for damage.
         with suppress(OSError, pa.ArrowException):
             file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
             return file.read(use_threads=False)
-    return layout.TABLES[table].empty_table()
+    return TABLES[table].empty_table()
 
 
 def without(table: Table, rows: pa.Table, removed: dict[str, str]) -> pa.Table:
@@ -127,6 +129,9 @@ class StoredDocument:
     text: str
     source: str
     metadata: str
+    language: str | None
+    duplicate_of: str | None
+    speakers: list[dict[str, Any]] | None
     tokens: pa.Table
 
 
@@ -181,6 +186,7 @@ class Corpus:
                 continue
             shard = Shard(self.storage, record).after(self.removals)
             wanted = pc.field("doc_id") == doc_id
-            for row in shard.read("documents").filter(wanted).to_pylist():
+            columns = [each.name for each in fields(StoredDocument) if each.name != "tokens"]
+            for row in shard.read("documents", columns).filter(wanted).to_pylist():
                 return StoredDocument(**row, tokens=shard.read("tokens").filter(wanted))
         return None

@@ -1,11 +1,14 @@
 """The record that commits a shard: what was done, from what, and the checksums of the result."""
 
 from collections.abc import Iterator
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from annotator.corpus import layout
 from annotator.corpus.storage import Storage
+from annotator.corpus.tables import FORMAT_VERSION, FORMATS, Table
+from annotator.layers import COLUMNS, Layer
 
 
 class Stored(BaseModel):
@@ -23,6 +26,34 @@ class ModelIdentity(Stored):
     """The hash of the model folder's content."""
     dictionary: str
     """The id of the Morfeusz dictionary; empty for a model that uses none."""
+    user_dictionary: str = ""
+    """The hash of the user's dictionary, if there is one."""
+    layers: dict[Layer, "ModelIdentity"] = Field(default_factory=dict)
+    """The layers that `update --layers` has had other models make, the latest last."""
+
+    @property
+    def base(self) -> "ModelIdentity":
+        """The model that divides the text, and makes every layer that no other does."""
+        return self.model_copy(update={"layers": {}})
+
+    def maker_of(self, layer: Layer) -> "ModelIdentity":
+        return self.layers.get(layer) or self.base
+
+    def with_layers(self, makers: dict[Layer, "ModelIdentity"]) -> "ModelIdentity":
+        kept = {layer: maker for layer, maker in self.layers.items() if layer not in makers}
+        added = {layer: maker for layer, maker in makers.items() if maker != self.base}
+        return self.model_copy(update={"layers": kept | added})
+
+    def layers_unlike(self, other: "ModelIdentity") -> list[Layer]:
+        return [layer for layer in COLUMNS if self.maker_of(layer) != other.maker_of(layer)]
+
+    def __eq__(self, other: object) -> bool:
+        """The name decides nothing."""
+        fields = ("hash", "dictionary", "user_dictionary", "layers")
+        return all(getattr(self, name) == getattr(other, name, None) for name in fields)
+
+    def __hash__(self) -> int:
+        return hash(self.hash)
 
 
 class Counts(Stored):
@@ -34,6 +65,8 @@ class Counts(Stored):
     characters: int = 0
     sentences: int = 0
     segments: int = 0
+    duplicates: int = 0
+    corrected_sentences: int = 0
 
 
 class FileSum(Stored):
@@ -46,7 +79,7 @@ class FileSum(Stored):
 class ShardRecord(Stored):
     """Written last in a shard's commit: a shard without one is not done."""
 
-    format: int = layout.FORMAT_VERSION
+    format: int = FORMAT_VERSION
     """The version of the corpus format."""
     shard: int
     """The shard's number, which names its files."""
@@ -57,6 +90,12 @@ class ShardRecord(Stored):
     model: ModelIdentity
     engine: str
     """What ran the network: `onnx` (int8, in the worker) or `torch` (on a GPU)."""
+    state: Literal["done", "outdated", "rewriting"] = "done"
+    """An outdated shard awaits corrections or `duplicate_of`. In a rewriting one, any file may be newer."""
+    added_metadata: str = ""
+    """The hash of what was added to the inputs' metadata."""
+    duplicates: str = ""
+    """The hash of the column `duplicate_of`."""
     removals: int = 0
     """How many of the corpus's removals the files reflect."""
     removals_when_annotated: int | None = None
@@ -64,7 +103,9 @@ class ShardRecord(Stored):
     counts: Counts
     reasons: dict[str, int]
     """The rejects by reason."""
-    files: dict[layout.Table, FileSum]
+    languages: dict[str, int] = Field(default_factory=dict)
+    """The documents by language, where that is known."""
+    files: dict[Table, FileSum]
     seconds: dict[str, float]
     """The worker's wall time in each stage."""
 
@@ -79,7 +120,8 @@ def read_record(storage: Storage, shard: int) -> ShardRecord | None:
         record = ShardRecord.model_validate_json(storage.read(layout.record_file(shard)))
     except (FileNotFoundError, ValidationError):
         return None
-    return record if record.shard == shard and record.files.keys() == layout.TABLES.keys() else None
+    is_whole = record.format in FORMATS and record.files.keys() == FORMATS[record.format].keys()
+    return record if record.shard == shard and is_whole else None
 
 
 def read_records(storage: Storage) -> Iterator[ShardRecord]:

@@ -19,6 +19,7 @@ from pydantic import Field, ValidationError
 from annotator.corpus import layout
 from annotator.corpus.records import Stored
 from annotator.corpus.storage import Storage
+from annotator.corpus.tables import FORMAT_VERSION
 from annotator.corpus.writer import MARKER, Writer, marker_file, revoke
 from annotator.errors import UserError
 
@@ -36,7 +37,7 @@ class StageTime(Stored):
 class RunRecord(Stored):
     """A run's progress, rewritten every few seconds while it lives."""
 
-    format: int = layout.FORMAT_VERSION
+    format: int = FORMAT_VERSION
     command: str
     host: str
     pid: int

@@ -89,7 +89,7 @@ def estimate(job: AnnotationJob, display: Display) -> Estimate:
     files, seconds = worker.build(
         ShardInput(0, "", 0, [record for part in survey.stretches for record in part])
     )
-    scale = survey.characters / max(files.counts.characters, 1)
+    scale = survey.characters / max(files.summary.counts.characters, 1)
 
     workers = max(1, min(workers, survey.shards))
     encoding = seconds.get("encode", 0) * scale
@@ -99,8 +99,8 @@ def estimate(job: AnnotationJob, display: Display) -> Estimate:
     )
     return Estimate(
         survey=survey,
-        sample_characters=files.counts.characters,
-        segments=round(files.counts.segments * scale),
+        sample_characters=files.summary.counts.characters,
+        segments=round(files.summary.counts.segments * scale),
         bytes=round(max(0, sum(map(len, files.files.values())) - fixed) * scale + fixed * survey.shards),
         seconds=reading
         + max(reading, annotating),  # The inputs are read to plan, and again to feed the workers.

@@ -136,7 +136,7 @@ class ShardWorker:
         documents = [record.document for record in shard.records]
         groups = [[document] for document in documents] if alone else [documents]
         tokens = (batch for group in groups for batch in self._stream(group))
-        files = ShardFiles.build(self._model, shard.documents(), shard.rejected(), tokens)
+        files = ShardFiles.build(self._model, shard.documents(), shard.rejected(), tokens, shard.format)
         seconds = {stage: float(total - before[stage]) for stage, total in self._annotator.seconds.items()}
         seconds["commit"] = time.perf_counter() - start - sum(seconds.values())
         return files, seconds
@@ -146,6 +146,7 @@ class ShardWorker:
         idle = time.perf_counter() - self._idle_since if self._idle_since else 0.0
         files, seconds = self.build(shard, alone=request.alone)
         record = ShardRecord(
+            format=shard.format,
             shard=shard.number,
             run=writer.run,
             content=shard.content,
@@ -168,7 +169,7 @@ def describe(error: BaseException) -> str:
 def _commit(writer: Writer, record: ShardRecord, files: ShardFiles) -> None:
     for delay in () if writer.storage.is_local else _RETRY_DELAYS:
         try:
-            return commit(writer, record, files, withdraw=True)
+            return commit(writer, record, files.files)
         except WriteFailed:
             time.sleep(delay)
-    return commit(writer, record, files, withdraw=True)
+    return commit(writer, record, files.files)

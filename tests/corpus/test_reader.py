@@ -46,7 +46,7 @@ def test_duckdb_reads_every_table_even_an_empty_one(out):
 def test_every_file_names_its_format_model_and_dictionary(out):
     for path in out.glob("*/*.parquet"):
         metadata = pq.read_metadata(path).metadata
-        assert metadata[b"annotator.format"] == b"1"
+        assert metadata[b"annotator.format"] == b"2"
         assert metadata[b"annotator.model_hash"] == MODEL.hash.encode()
         assert b"annotator.dictionary" in metadata
 

@@ -109,6 +109,6 @@ def test_a_folder_that_holds_something_else_is_refused_untouched(tmp_path, name)
 
 def test_a_later_format_is_refused(tmp_path):
     layout.make_corpus(Storage.at(tmp_path))
-    (tmp_path / layout.FORMAT).rename(tmp_path / "job/annotator-format-2")
+    (tmp_path / layout.format_file(2)).rename(tmp_path / layout.format_file(3))
     with pytest.raises(UserError, match="upgrade annotator"):
         Corpus.open(tmp_path)

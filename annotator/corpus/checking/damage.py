@@ -5,9 +5,9 @@ import json
 from collections.abc import Iterable
 
 from annotator.corpus import layout
-from annotator.corpus.layout import Table
 from annotator.corpus.records import ShardRecord
 from annotator.corpus.storage import Storage
+from annotator.corpus.tables import TABLES, Table
 
 
 def file_fault(storage: Storage, record: ShardRecord, table: Table) -> str | None:
@@ -23,7 +23,7 @@ def file_fault(storage: Storage, record: ShardRecord, table: Table) -> str | Non
 
 
 def is_intact(storage: Storage, record: ShardRecord) -> bool:
-    return not any(file_fault(storage, record, table) for table in layout.TABLES)
+    return not any(file_fault(storage, record, table) for table in record.files)
 
 
 def note_damage(storage: Storage, records: Iterable[ShardRecord]) -> None:
@@ -38,7 +38,7 @@ class DamageCheck:
         self._storage = storage
         self._files = {
             f"{folder}/{name}": (info.size, info.mtime_ns or 0)
-            for folder in (*layout.TABLES, layout.RECORDS)
+            for folder in (*TABLES, layout.RECORDS)
             for name, info in storage.entries(folder).items()
         }
         try:

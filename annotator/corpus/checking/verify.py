@@ -14,6 +14,7 @@ from annotator.corpus.digests import id_digest, text_digest
 from annotator.corpus.plan import step_file
 from annotator.corpus.planning.repeats import find_repeats
 from annotator.corpus.reader import Corpus, Shard, Unreadable
+from annotator.corpus.tables import TABLES
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,9 @@ class ShardReport:
 
 
 def check_shard(shard: Shard) -> ShardReport:
-    faults = [fault for table in layout.TABLES if (fault := file_fault(shard.storage, shard.record, table))]
+    faults = [
+        fault for table in shard.record.files if (fault := file_fault(shard.storage, shard.record, table))
+    ]
     if faults:
         return ShardReport(faults, b"")
     try:
@@ -97,7 +100,7 @@ def _folder_faults(corpus: Corpus) -> Iterator[str]:
     if missing := sorted(plan.shards.keys() - {shard.number for shard in corpus.shards}):
         yield f"{len(missing):,} of {len(plan.shards):,} shards are not done, first shard {missing[0]}"
     expected = {layout.numbered(number, "parquet") for number in plan.shards}
-    for table in layout.TABLES:
+    for table in TABLES:
         for name in corpus.storage.entries(table):
             if name.endswith(".parquet") and name not in expected:
                 yield f"{table}/{name} is no part of the corpus, yet queries would read it: move it away"

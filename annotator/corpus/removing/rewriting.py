@@ -10,12 +10,13 @@ import pyarrow as pa
 
 from annotator.corpus import layout
 from annotator.corpus.checking.checks import spells
-from annotator.corpus.commit import ShardFiles, commit, parquet
+from annotator.corpus.commit import commit, file_sum, parquet
 from annotator.corpus.digests import id_key
 from annotator.corpus.plan import Plan, joined
-from annotator.corpus.reader import Shard, Unreadable, stored_table, without
+from annotator.corpus.reader import Shard, Unreadable, open_table, stored_table, without
 from annotator.corpus.records import ShardRecord, read_record
 from annotator.corpus.removing.takedowns import Removals
+from annotator.corpus.tables import FORMATS, TABLES, Table, completed
 from annotator.corpus.writer import Writer
 
 
@@ -56,39 +57,45 @@ class Rewriter:
             shard = Shard(self._storage, record).after(self._removals)
             if shard.counts.records != record.counts.records:
                 return None
-            files = ShardFiles.build(
-                record.model, shard.read("documents"), shard.read("rejected"), shard.batches("tokens")
-            )
+            files: dict[Table, bytes] = {}
+            for table in self._stored_tables(record.shard):
+                with open_table(self._storage, table, record.shard) as file:
+                    rows = without(table, file.read(use_threads=False), shard.hidden)
+                files[table] = parquet(rows.schema, [rows])
+            if not files.keys() >= record.files.keys():
+                return None
             update = {
                 "run": self._writer.run,
                 "removals": self._removals.count,
                 "removals_when_annotated": record.first_removals,
+                "files": {table: file_sum(files[table]) for table in record.files},
             }
             # The record stays meanwhile: a half-done rewrite is repeated from it.
-            commit(
-                self._writer, record.model_copy(update=update | files.description()), files, withdraw=False
-            )
+            commit(self._writer, shard.record.model_copy(update=update), files, meanwhile=None)
             return list(shard.hidden)
         return None
 
     def _rewrite_unfinished(self, number: int) -> list[str]:
         """Its files may be damaged, or come from two versions of the shard. All else in them is kept."""
-        tables = {table: stored_table(self._storage, table, number) for table in layout.TABLES}
+        tables = {table: stored_table(self._storage, table, number) for table in TABLES}
         hidden = self._removals.among(tables["documents"])
         kept = {table: without(table, rows, hidden) for table, rows in tables.items()}
         strays = self._strays(number, kept["documents"], kept["tokens"])
         kept["tokens"] = without("tokens", kept["tokens"], dict.fromkeys(strays, ""))
+        kept["entities"] = kept["entities"].slice(0, 0)  # Nothing says which version they are of.
         files = {
-            layout.table_file(table, number): parquet(table, self._plan.model, rows.to_batches())
-            for table, rows in kept.items()
+            layout.table_file(table, number): parquet(FORMATS[self._plan.format][table], [rows])
+            for table in self._stored_tables(number)
             # A damaged file reads as empty, and may hold anything.
-            if self._plan.model
-            and self._storage.exists(layout.table_file(table, number))
-            and (len(rows) != len(tables[table]) or not len(rows))
+            if len(rows := completed(table, kept[table])) != len(tables[table]) or not len(rows)
         }
         if files:
             self._writer.publish({layout.record_file(number): b""}, files)
         return sorted({*hidden, *strays})
+
+    def _stored_tables(self, number: int) -> list[Table]:
+        """A migration that was cut short may have written a file that the shard's record lacks."""
+        return [table for table in TABLES if self._storage.exists(layout.table_file(table, number))]
 
     def _strays(self, number: int, documents: pa.Table, tokens: pa.Table) -> set[str]:
         """The ids whose tokens may be a removed text's: it once had the id, and they fit no other."""
