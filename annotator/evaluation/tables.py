@@ -10,6 +10,7 @@ from annotator.plumbing.figures import table
 _NAMES = {
     "tag_uncorrected": "Tag, no dictionary correction",
     "lemma_uncorrected": "Lemma, no dictionary correction",
+    "lemma_unknown": "Lemma, words not in the dictionary",
     "upos": "UPOS",
     "feats": "Features, universal",
     "all_feats": "Features, all",

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from annotator.evaluation.annotation import Annotation
@@ -13,6 +14,7 @@ from annotator.evaluation.counts import Score, match_by_label, score
 from annotator.plumbing.figures import percent
 from annotator.sentences.sentence import Sentence, Token
 from annotator.text import tagset
+from annotator.text.dictionary import Dictionary
 from annotator.text.document import Span
 
 CONFIDENT = 0.9
@@ -21,6 +23,8 @@ MISSED = "-"
 
 # Classes and genders that were renamed, and tags that now have one more value.
 _OLD_TAG = re.compile(r"(qub|burk|xxx|numcol)(:.*)?|.*:(n[12]|p[123]?)(:.*)?|subst:.*:n|adjp")
+# Segments that the dictionary knows only with their neighbour: `mogł` and `em`, `polsko` and its hyphen.
+_BOUND_TAG = re.compile(r"aglt:.*|praet:.*:agl|adja|brev:pun")
 
 # The features that `udeval` compares.
 _UNIVERSAL_FEATURES = {
@@ -84,8 +88,11 @@ class WordComparison:
             if value is not None and span in self._gold and agree(self._gold[span], value)
         }
 
-    def score(self) -> Score:
-        return score(gold=len(self._gold), predicted=len(self._predicted), correct=len(self._correct))
+    def score(self, only: set[Span] | None = None) -> Score:
+        """On all segments, or on `only` some of the gold's."""
+        sides = self._gold, self._predicted, self._correct
+        gold, predicted, correct = (len(side if only is None else only.intersection(side)) for side in sides)
+        return score(gold=gold, predicted=predicted, correct=correct)
 
     def calibration(self, confidences: dict[Span, float]) -> dict[str, float | int | None]:
         """How many rows are confident, and how often those and the others are right."""
@@ -120,6 +127,20 @@ def has_old_tagset(gold: Annotation) -> bool:
     tags = {token.tag for _, token, _ in gold.tokens() if token.tag}
     parts = {part for tag in tags for part in tag.split(":")}
     return any(map(_OLD_TAG.fullmatch, tags)) and not parts & {"part", "frag", "col", "ncol", "pt"}
+
+
+def unknown_words(gold: Annotation) -> set[Span]:
+    """The words of two or more letters that Morfeusz lacks. There are none unless the tags are Polish."""
+    tokens = [token for _, token, _ in gold.tokens() if token.tag and token.lemma]
+    if not any(str(token.tag).startswith("subst:") for token in tokens):
+        return set()
+    knows = cache(Dictionary().knows)
+    return {
+        token.span
+        for token in tokens
+        if sum(map(str.isalpha, token.form)) > 1 and not _BOUND_TAG.fullmatch(str(token.tag))
+        if not knows(unicodedata.normalize("NFC", token.form))
+    }
 
 
 def _fits(old: str, tag: str) -> bool:
