@@ -1,4 +1,4 @@
-"""Which documents to export: conditions such as `year>=2015` on their metadata."""
+"""Which documents to export or search: conditions such as `year>=2015` on their metadata."""
 
 import json
 import operator
@@ -9,22 +9,41 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
+from annotator.corpus.tables import FORMATS
 from annotator.errors import UserError
 
 _CONDITION = re.compile(r"(.+?)(==|!=|>=|<=|=|>|<|~)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d{1,3})?")
 _DATE = re.compile(r"\d{4}(-\d\d(-\d\d([T ].*)?)?)?")
 
-# Names that always mean the corpus's own columns. A metadata field of such a name is `metadata.source`.
+_LANGUAGE = re.compile(r"([a-z]{2})?")
+
+# Names that mean the corpus's own columns. A metadata field of such a name is `metadata.source`.
 OWN_FIELDS = ("doc_id", "id", "source")
+NULLABLE_FIELDS = ("language", "duplicate_of")
+"""A shard of format 1 lacks these, so there they name metadata fields."""
+OWN_COLUMNS = ("doc_id", "source", *NULLABLE_FIELDS)
 METADATA = "metadata."
 
+_MEANINGS = {"source": "the input file", "duplicate_of": "the earlier document with the same text"}
 _ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+
+
+def own_columns(format_version: int) -> list[str]:
+    """The columns of `documents` that a condition can name, in a shard of this format."""
+    return [name for name in OWN_COLUMNS if name in FORMATS[format_version]["documents"].names]
 
 
 def named_fields(own: Mapping[str, Any], metadata: Mapping[str, Any]) -> dict[str, Any]:
     """A document's fields, by the names that the command line gives them."""
-    return {METADATA * (name in own) + name: value for name, value in metadata.items()} | dict(own)
+    return {**metadata, **own, **{METADATA + name: metadata[name] for name in own if name in metadata}}
+
+
+def fields_of(row: Mapping[str, Any], metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """All that a condition can name, given the `own_columns` of a row of `documents`."""
+    own = {name: metadata[name] for name in (*OWN_FIELDS, *NULLABLE_FIELDS) if name in metadata}
+    own |= {name: row[name] for name in OWN_COLUMNS if name in row}
+    return named_fields(own | {"id": row.get("doc_id")}, metadata)
 
 
 def as_text(value: Any) -> str:
@@ -44,6 +63,8 @@ class Condition:
         if not match:
             raise UserError(f"--where {text!r}: write FIELD=VALUE, or put one of != < <= > >= ~ between them")
         condition = cls(match[1].strip(), match[2].replace("==", "="), match[3].strip())
+        if condition.field in NULLABLE_FIELDS and condition.value.lower() == "null":
+            return replace(condition, value="")
         if condition.sign == "~":
             try:
                 re.compile(condition.value)
@@ -54,6 +75,9 @@ class Condition:
     def holds(self, fields: Mapping[str, Any]) -> bool:
         """A list meets the condition if one of its items does. A missing field counts as empty."""
         found = fields.get(self.field)
+        if self.field == "language" and self.sign in ("=", "!=") and not _LANGUAGE.fullmatch(self.value):
+            # The column holds only codes of two letters, so `language=Polish` can only mean the metadata.
+            found = fields.get(METADATA + self.field, found)
         items = (found if isinstance(found, list) else [found]) or [None]
         values = [unicodedata.normalize("NFC", "" if item is None else as_text(item)) for item in items]
         if self.sign == "!=":
@@ -99,7 +123,7 @@ class Selection:
             one
             for group in self._groups.values()
             for one in group
-            if one.field in OWN_FIELDS and one.sign in ("=", "!=")
+            if one.field in (*OWN_FIELDS, "duplicate_of") and one.sign in ("=", "!=") and one.value
         ]
 
     def accepts(self, fields: Mapping[str, Any]) -> bool:
@@ -112,7 +136,7 @@ class Selection:
                 and not equal.holds(fields)
             ):
                 raise UserError(
-                    f"--where {name} means the {'input file' if name == 'source' else 'id'}, and "
+                    f"--where {name} means {_MEANINGS.get(name, 'the id')}, and "
                     f"{condition.value!r} is in a metadata field of that name: write {METADATA}{name}"
                 )
         return all(any(condition.holds(fields) for condition in group) for group in self._groups.values())

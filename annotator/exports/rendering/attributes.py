@@ -1,4 +1,4 @@
-"""What a search engine is told about each segment. All four engines get the same names."""
+"""What a query can ask about a segment, in `annotator search` and in all four engines."""
 
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
@@ -9,10 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from annotator.exports.rendering.batches import TokenBatch
-from annotator.exports.rendering.strings import (
+from annotator.plumbing.strings import (
     Part,
     Picked,
-    coded,
     join,
     join_present,
     map_labels,
@@ -64,9 +63,10 @@ _SOURCES = {
     "ud_head_distance": "ud_head",
     "spine": "spine",
     "phrase": "spine",
-    "attach": "spine",
+    "attach": "attach_to attach_height",
     "tag_confidence": "tag_confidence",
     "head_confidence": "head_confidence",
+    "normal": "normal",
     "space_after": "space_after",
 }
 
@@ -74,75 +74,118 @@ SETS = ("feats", "phrase")
 """Attributes with several values, separated by bars."""
 
 
+NUMBERS = ("position", "head", "head_distance", "ud_head", "ud_head_distance")
+PERCENTS = ("tag_confidence", "head_confidence")
+"""Whole percents, because the engines compare integers and not fractions."""
+
+Values = tuple[pa.Array, np.ndarray | None]
+"""Some values and each row's index into them, or one value for each row and no index."""
+
+_NULL = pa.nulls(1, pa.string())
+
+
 def names(layers: Collection[str]) -> list[str]:
     """The attributes that a corpus with these columns has."""
-    return [name for name, sources in _SOURCES.items() if all(one in layers for one in sources.split())]
+    return [name for name in _SOURCES if all(column in layers for column in columns_of(name))]
+
+
+def columns_of(name: str) -> list[str]:
+    """The columns that an attribute is made from. One of a head also takes `position`."""
+    return _SOURCES[name].split()
 
 
 class Attributes:
-    """A batch's attributes as escaped text, null where one does not apply.
+    """A batch's attributes as escaped text, null where one does not apply. Each is made when first asked for.
 
     Most are kept as a short list of different values and each row's index into it. The sixteen that come from
     the tag share one index, so they are put together once for each tag and not once for each segment.
     """
 
-    def __init__(self, batch: TokenBatch, escape: Callable[[pa.Array], pa.Array]) -> None:
-        self._columns: dict[str, tuple[pa.Array, np.ndarray | None]] = {}
-        self._n_rows = len(batch)
-        lemmas = escape(batch["lemma"])
-        self._add(None, word=escape(batch["token"]), lemma=lemmas)
+    def __init__(self, batch: TokenBatch, escape: Callable[[pa.Array], pa.Array] = lambda text: text) -> None:
+        self._batch = batch
+        self._escape = escape
+        self._made: dict[str, Values] = {}
 
-        tags, tag_index = coded(batch["tag"])
-        pos, *categories = (
-            pa.array(part, pa.string()) for part in zip(*map(_parts, tags.to_pylist()), strict=True)
-        )
-        tags, pos = escape(tags), escape(pos)
-        self._add(tag_index[:-1], tag=tags, pos=pos, **dict(zip(CATEGORIES, categories, strict=True)))
+    def __getitem__(self, name: str) -> Values:
+        if name not in self._made:
+            self._made |= self._make(name)
+        return self._made[name]
 
-        for name, column in [
-            ("upos", "upos"),
-            ("feats", "feats"),
-            ("deprel", "relation"),
-            ("ud_deprel", "ud_relation"),
-        ]:
-            labels, index = coded(batch[column])
-            self._add(index[:-1], **{name: escape(only(pc.not_equal(labels, "_"), labels))})
-        spines, index = coded(batch["spine"])
-        spines = only(pc.not_equal(spines, ""), spines)
-        self._add(index[:-1], spine=escape(spines), phrase=escape(map_labels(spines, _categories)))
-        places, index = coded(join(batch["attach_to"], ":", small_numbers(batch.numbers("attach_height"))))
-        self._add(index[:-1], attach=escape(places))
+    def _make(self, name: str) -> dict[str, Values]:
+        """An attribute, with any others that share its index."""
+        batch, escape = self._batch, self._escape
+        match columns_of(name):
+            case [head, "lemma"]:
+                return self._of_heads(head, "lemma")
+            case [head, "tag"]:
+                return self._of_heads(head, "tag", "pos")
+            case ["tag"]:
+                tags, index = _coded(batch["tag"])
+                parts = _tag_parts(tags)
+                parts |= {"tag": escape(tags), "pos": escape(parts["pos"])}
+                return {part: (values, index) for part, values in parts.items()}
+            case ["spine"]:
+                spines, index = _coded(batch["spine"])
+                spines = only(pc.not_equal(spines, ""), spines)
+                return {
+                    "spine": (escape(spines), index),
+                    "phrase": (escape(map_labels(spines, _categories)), index),
+                }
+            case ["attach_to", "attach_height"]:
+                heights = small_numbers(batch.numbers("attach_height"))
+                places, index = _coded(join(Picked(*_coded(batch["attach_to"])), ":", heights))
+                return {name: (escape(places), index)}
+            case ["token" | "lemma" | "normal" as column]:
+                words, own = _coded(batch[column]) if _is_coded(batch[column]) else (batch[column], None)
+                return {name: (escape(words), own)}
+            case ["space_after"]:
+                return {name: (pa.array(["no", "yes"]), batch[name].to_numpy(zero_copy_only=False))}
+            case [column] if name in NUMBERS + PERCENTS:
+                return {name: small_numbers(self._numbers(name, column))}
+        labels, index = _coded(batch[_SOURCES[name]])
+        return {name: (escape(only(pc.not_equal(labels, "_"), labels)), index)}
 
-        for head in ("head", "ud_head"):
-            rows = batch.head_rows(head)
-            self._add(rows + 1, **{f"{head}_lemma": pa.concat_arrays([pa.nulls(1, pa.string()), lemmas])})
-            self._add(tag_index[rows], **{f"{head}_tag": tags, f"{head}_pos": pos})
-            self._add_numbers(head, batch.numbers(head))
-            self._add_numbers(f"{head}_distance", np.where(rows < 0, 0, rows - batch.rows))
-        self._add_numbers("position", batch.numbers("position"))
-        for name in ("tag_confidence", "head_confidence"):
-            # Whole percents, because the engines compare integers and not fractions.
-            self._add_numbers(
-                name, np.rint(np.nan_to_num(batch.numbers(name)).clip(0, 1) * 100).astype(np.intp)
-            )
-        self._add(batch["space_after"].to_numpy(zero_copy_only=False), space_after=pa.array(["no", "yes"]))
+    def _of_heads(self, head: str, *wanted: str) -> dict[str, Values]:
+        rows = self._batch.head_rows(head)
+        index = self[wanted[0]][1]
+        shifted = np.where(rows < 0, 0, 1 + (rows if index is None else index[rows]))
+        return {f"{head}_{name}": (pa.concat_arrays([_NULL, self[name][0]]), shifted) for name in wanted}
 
-    def _add(self, index: np.ndarray | None, /, **columns: pa.Array) -> None:
-        self._columns |= {name: (values, index) for name, values in columns.items()}
-
-    def _add_numbers(self, name: str, numbers: np.ndarray) -> None:
-        values, index = small_numbers(numbers)
-        self._add(index, **{name: values})
+    def _numbers(self, name: str, column: str) -> np.ndarray:
+        if name in PERCENTS:
+            return np.rint(np.nan_to_num(self._batch.numbers(column)).clip(0, 1) * 100).astype(np.intp)
+        if name == column:
+            return self._batch.numbers(column)
+        rows = self._batch.head_rows(column)
+        return np.where(rows < 0, 0, rows - self._batch.rows)
 
     def text(self, wanted: Iterable[str], write: Callable[[str, pa.Array], list[Part]]) -> pa.Array:
         """For each segment, the parts that `write` makes of the attributes, in a row. A null is left out."""
         parts: list[Part] = []
-        for _, run in groupby(wanted, lambda name: id(self._columns[name][1])):
+        for _, run in groupby(wanted, lambda name: id(self[name][1])):
             shared = list(run)
-            index = self._columns[shared[0]][1]
-            written = [part for name in shared for part in write(name, self._columns[name][0])]
+            index = self[shared[0]][1]
+            written = [part for name in shared for part in write(name, self[name][0])]
             parts += written if index is None else [Picked(join_present(*written), index)]
-        return join_present(*parts) if parts else pa.repeat("", self._n_rows)
+        return join_present(*parts) if parts else pa.repeat("", len(self._batch))
+
+
+def _is_coded(column: pa.Array) -> bool:
+    return bool(pa.types.is_dictionary(column.type))
+
+
+def _coded(labels: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The different labels, null among them, and each row's index. A column may be coded already."""
+    found = labels if _is_coded(labels) else labels.dictionary_encode()
+    index = np.asarray(found.indices.fill_null(len(found.dictionary)))
+    return pa.concat_arrays([found.dictionary, _NULL]), index
+
+
+def _tag_parts(tags: pa.Array) -> dict[str, pa.Array]:
+    columns = zip(*map(_parts, tags.to_pylist()), strict=True)
+    return {
+        name: pa.array(part, pa.string()) for name, part in zip(("pos", *CATEGORIES), columns, strict=True)
+    }
 
 
 @lru_cache(maxsize=8192)
