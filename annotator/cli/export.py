@@ -22,6 +22,13 @@ from annotator.exports import FORMATS
     metavar="CONDITION",
     help="Only documents whose metadata meet it: genre=news, 'year>=2015', 'title~^Pan'. May be repeated.",
 )
+@click.option("--corrected", is_flag=True, help="Only the corrected sentences, to fine-tune on.")
+@click.option(
+    "--least-confident",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Only the N sentences most worth correcting.",
+)
 @click.option("--fields", metavar="A,B,...", help="The metadata fields to write.  [default: all]")
 @click.option(
     "--scheme",
@@ -45,6 +52,8 @@ def export(
     format_name: str,
     output: str,
     where: tuple[str, ...],
+    corrected: bool,
+    least_confident: int | None,
     fields: str | None,
     scheme: str | None,
     name: str | None,
@@ -68,6 +77,8 @@ def export(
             format_name,
             output,
             where=where,
+            corrected=corrected,
+            least_confident=least_confident,
             fields=None
             if fields is None
             else [field.strip() for field in fields.split(",") if field.strip()],
@@ -82,7 +93,10 @@ def export(
     counts = ", ".join(_counted(count, unit) for unit, count in summary.counts.items())
     click.echo(f"Wrote {summary.path}: {counts}.")
     exception = f", apart from the {summary.omitted:,} regions noted below" * bool(summary.omitted)
-    click.echo(f"The counts agree with the {'selected documents' if where else 'corpus'}{exception}.")
+    whole = "selected documents" if where else "corpus"
+    if corrected or least_confident:
+        whole = "chosen sentences"
+    click.echo(f"The counts agree with the {whole}{exception}.")
     for note in summary.notes:
         click.echo(f"Note: {note}", err=True)
 

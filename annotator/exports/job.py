@@ -18,13 +18,15 @@ from annotator.corpus.reader import Corpus, Shard
 from annotator.corpus.tables import TABLES
 from annotator.errors import UserError
 from annotator.exports import FORMATS
+from annotator.exports.choice import Choice
 from annotator.exports.formats.base import ExportFormat, Setup, Tally, field_names, identifier
 from annotator.exports.rendering.batches import batches
 from annotator.exports.selection import METADATA, Selection
-from annotator.exports.survey import Survey, documents, survey
+from annotator.exports.survey import Survey, documents, doubts_of, survey
 from annotator.plumbing import output
 from annotator.plumbing.processes import Processes
 from annotator.plumbing.progress import OnProgress
+from annotator.sentences.doubt import LeastConfident
 
 UNITS = ("documents", "paragraphs", "sentences", "segments", "constituents", "entities")
 
@@ -49,6 +51,8 @@ def export(
     scheme: str | None = None,
     name: str | None = None,
     part_segments: int | None = None,
+    corrected: bool = False,
+    least_confident: int | None = None,
     unfinished: bool = False,
     overwrite: bool = False,
     workers: int = 1,
@@ -60,6 +64,10 @@ def export(
         raise UserError(
             f"--name takes lower-case letters, digits and _, such as {identifier(name, 'corpus')}"
         )
+    if corrected and least_confident is not None:
+        raise UserError("give only one of --corrected and --least-confident")
+    if least_confident is not None and least_confident < 1:
+        raise UserError("--least-confident takes a number of sentences, from 1")
     selection = Selection(where)
     corpus = Corpus.open(location)
     target = _target(os.fspath(path), corpus, kind, overwrite)
@@ -69,8 +77,11 @@ def export(
             f"or add --unfinished to export the {len(corpus.shards):,} shards that are done"
         )
     with output.staging(target) as folder, closing(Processes(min(workers, len(corpus.shards)))) as pool:
-        whole, shares = _survey(corpus, selection, pool, progress)
-        _check_choice(whole, selection, fields)
+        choice = Choice(corrected=corrected)
+        if least_confident:
+            choice = _least_confident(corpus, selection, least_confident, pool)
+        whole, shares = _survey(corpus, selection, choice, pool, progress)
+        _check_selection(whole, selection, choice, fields)
         setup = Setup(
             name or identifier(Path(corpus.storage.root).name, "corpus"),
             frozenset(whole.layers),
@@ -82,12 +93,13 @@ def export(
             scheme or "ud",
             part_segments,
             None if kind.is_folder else output.COMPRESSIONS.get(target.suffix.lower()),
+            has_all_sentences=choice == Choice(),
         )
         format_ = kind(setup)
         notes = format_.check()
         befores = accumulate((counts for _, counts in shares), initial=Counter[str]())
         calls = (
-            (kind(setup, before), shard, selection, counts, folder)
+            (kind(setup, before), shard, selection, choice, counts, folder)
             for (shard, counts), before in zip(shares, befores, strict=False)
         )
         tally = Tally()
@@ -126,9 +138,7 @@ def _target(path: str, corpus: Corpus, kind: type[ExportFormat], overwrite: bool
         raise UserError(f"--output must be a local {'folder' if kind.is_folder else 'file'}, not {path!r}")
     target = Path(path).expanduser().resolve()
     root = Path(corpus.storage.root)
-    if corpus.storage.is_local and any(
-        target.is_relative_to(root / own) for own in (*TABLES, layout.STATE)
-    ):
+    if corpus.storage.is_local and any(target.is_relative_to(root / own) for own in (*TABLES, layout.STATE)):
         raise UserError(f"{target} lies among the corpus's own files: choose another output")
     output.check_target(target, kind.is_folder, overwrite=overwrite)
     if corpus.storage.is_local and root.resolve().is_relative_to(target):
@@ -136,12 +146,19 @@ def _target(path: str, corpus: Corpus, kind: type[ExportFormat], overwrite: bool
     return target
 
 
+def _least_confident(corpus: Corpus, selection: Selection, n: int, pool: Processes) -> Choice:
+    found = LeastConfident(n)
+    for doubts in pool.map(doubts_of, ((shard,) for shard in corpus.shards), selection, n):
+        found.merge(doubts)
+    return Choice.of(doubt.sentence for doubt in found.doubts)
+
+
 def _survey(
-    corpus: Corpus, selection: Selection, pool: Processes, progress: OnProgress
+    corpus: Corpus, selection: Selection, choice: Choice, pool: Processes, progress: OnProgress
 ) -> tuple[Survey, list[tuple[Shard, Counter[str]]]]:
     """The survey of the whole corpus, and the counts of each shard that has something to export."""
     whole, shares, done = Survey(), [], 0
-    surveys = pool.map(survey, ((shard, selection) for shard in corpus.shards))
+    surveys = pool.map(survey, ((shard,) for shard in corpus.shards), selection, choice)
     for shard, found in zip(corpus.shards, surveys, strict=True):
         whole.add(found)
         if found.counts["segments"]:
@@ -151,23 +168,33 @@ def _survey(
     return whole, shares
 
 
-def _check_choice(whole: Survey, selection: Selection, fields: Sequence[str] | None) -> None:
+def _check_selection(
+    whole: Survey, selection: Selection, choice: Choice, fields: Sequence[str] | None
+) -> None:
     if not whole.layers:
         raise UserError("the corpus holds no segments")
     for field in (*selection.fields, *(fields or ())):
         if field not in whole.known_fields:
             nearest = difflib.get_close_matches(field, whole.known_fields, n=20, cutoff=0)
             raise UserError(f"no document has the field {field!r}; there are {', '.join(nearest)}")
+    if not whole.counts["segments"] and choice != Choice():
+        kind = "corrected sentence" if choice.corrected else "uncorrected sentence with confidences"
+        raise UserError(f"there is no {kind} in the {'selected documents' if selection.fields else 'corpus'}")
     if not whole.counts["segments"]:
         raise UserError("no document with text meets the --where conditions")
 
 
 def _write(
-    format_: ExportFormat, shard: Shard, selection: Selection, expected: Counter[str], folder: Path
+    format_: ExportFormat,
+    shard: Shard,
+    selection: Selection,
+    choice: Choice,
+    expected: Counter[str],
+    folder: Path,
 ) -> Tally:
     found = documents(shard, selection, text=format_.needs_text)
     by_id = {document.id: document for document, is_selected in found if is_selected}
-    format_.write(batches(shard, by_id), folder / layout.numbered(shard.number, "part"))
+    format_.write(batches(shard, by_id, choice), folder / layout.numbered(shard.number, "part"))
     tally = format_.tally
     for unit in {"segments", *tally.counts}:
         if tally.counts[unit] + tally.omitted[unit] != expected[unit]:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from annotator.columns import TOKENS
 from annotator.sentences.sentence import Sentence, Token, field_of
@@ -15,7 +16,8 @@ from annotator.text.document import Document
 TokenRows: TypeAlias = pa.Table | pa.RecordBatch
 
 _TOKEN_FIELDS = {item.name for item in fields(Token)}
-_PLACES = ("doc_id", "paragraph", "sentence", "position", "start", "end", "token", "space_after")
+PLACES = ("doc_id", "paragraph", "sentence", "position", "start", "end", "token", "space_after")
+"""The columns that every sentence needs."""
 
 
 def starts_of(rows: TokenRows) -> np.ndarray:
@@ -35,9 +37,18 @@ def whole_sentences(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatc
         yield held
 
 
+def split_documents(rows: pa.Table) -> dict[str, pa.Table]:
+    """Each document's rows, by its id, from a table in which they stand together."""
+    runs = pc.run_end_encode(rows["doc_id"].combine_chunks())
+    bounds = pairwise([0, *runs.run_ends.to_pylist()])
+    return {
+        doc_id: rows[start:end] for doc_id, (start, end) in zip(runs.values.to_pylist(), bounds, strict=True)
+    }
+
+
 def to_sentences(rows: TokenRows, columns: Collection[str] | None = None) -> Iterator[Sentence]:
     """The sentences of rows that hold whole ones. With `columns`, their tokens have only those labels."""
-    names = [name for name in rows.column_names if columns is None or name in columns or name in _PLACES]
+    names = [name for name in rows.column_names if columns is None or name in columns or name in PLACES]
     values = {field_of(name): _values(rows[name]) for name in names}
     own = {name: column for name, column in values.items() if name in _TOKEN_FIELDS}
     last_paragraph = None

@@ -7,6 +7,7 @@ from exports_support import AWKWARD, CAT, HOUSE, document, make_corpus, mixed_sh
 
 from annotator.errors import UserError
 from annotator.exports.job import export
+from annotator.layers import LAYERS, columns_of
 from annotator.treebanks.reading import read_treebank
 
 
@@ -17,8 +18,9 @@ def assert_reads_back(path, sentences):
         assert found.document == rows[0]["doc_id"]
         for token, row in zip(found.tokens, rows, strict=True):
             values = dataclasses.asdict(token)
-            assert values.pop("misc") == ""
-            assert values == {name: row["token" if name == "form" else name] for name in values}
+            assert (values["misc"], values["normal"]) == ("", row.get("normal"))
+            names = ["space_after", *columns_of(*LAYERS)]
+            assert [token.form, *map(values.get, names)] == [row["token"], *map(row.get, names)]
 
 
 def test_the_validator_accepts_it_at_level_2(exported):

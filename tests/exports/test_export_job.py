@@ -54,7 +54,9 @@ def test_a_mistake_gets_one_line(mixed, tmp_path):
         "export", mixed, "--format", "cwb", "--output", tmp_path / "out", "--where", "gnere=news"
     )
     assert result.returncode == 1
-    assert result.stderr.startswith("Error: no document has the field 'gnere'; there are genre")
+    assert result.stderr.splitlines()[-1].startswith(
+        "Error: no document has the field 'gnere'; there are genre"
+    )
     assert result.stderr.count("\n") == 1
     assert not list(tmp_path.iterdir())
 

@@ -9,6 +9,7 @@ from support import annotator
 
 from annotator.exports import FORMATS
 from annotator.exports.job import export
+from annotator.layers import LAYERS, columns_of
 from annotator.treebanks.reading import read_treebank
 
 TEXTS = [
@@ -40,5 +41,5 @@ def test_conllu_is_valid_and_reads_back(corpus, tmp_path):
     tool("udvalidate", "--lang", "pl", "--level", "2", path)
     tokens = [token for sentence in read_treebank(path) for token in sentence.tokens]
     table = pq.read_table(corpus / "tokens").rename_columns({"token": "form"})
-    for name in set(tokens[0].__slots__) - {"misc"}:
+    for name in ("form", "space_after", *columns_of(*LAYERS)):
         assert [getattr(token, name) for token in tokens] == table[name].to_pylist(), name

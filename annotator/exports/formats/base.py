@@ -21,7 +21,7 @@ class Setup:
     name: str
     """The corpus's name in a search engine."""
     layers: frozenset[str]
-    """The columns of the token table that the model filled."""
+    """The columns of the token table that the model filled, and `speaker` if a document has any."""
     fields: dict[str, str]
     """The metadata fields to write, each with a name that engines accept."""
     segments: int
@@ -29,6 +29,11 @@ class Setup:
     scheme: str = "ud"
     part_segments: int | None = None
     compression: str | None = None
+    has_all_sentences: bool = True
+
+    @property
+    def paragraph_attributes(self) -> tuple[str, ...]:
+        return ("n", "speaker") if "speaker" in self.layers else ("n",)
 
 
 @dataclass

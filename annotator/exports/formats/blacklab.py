@@ -13,7 +13,7 @@ from annotator.exports.formats.base import Tally
 from annotator.exports.formats.markup import Xml, attribute, numbered, segment_ids
 from annotator.exports.rendering import attributes
 from annotator.exports.rendering.batches import TokenBatch
-from annotator.exports.rendering.spans import Constituents, Spans, entities
+from annotator.exports.rendering.spans import SPAN_ATTRIBUTES, Constituents, Spans, entities
 from annotator.exports.survey import DocumentRow
 from annotator.plumbing.output import create, write_text
 from annotator.plumbing.strings import Lines, Text, Written, join, only
@@ -24,7 +24,6 @@ FILE_BYTES = 16 << 20
 
 # Each relation class, and the prefix of its columns.
 _SCHEMES = {"dep": "", "ud": "ud_"}
-_SPANS = {"c": ("cat", "rel", "id", "piece"), "ne": ("type",)}
 _END = b"</doc>\n"
 
 
@@ -53,7 +52,10 @@ class BlackLab(Xml):
         ids = segment_ids(batch, "t")
         lines = Lines()
         lines.add(documents.first, list(map(self._document, batch.documents_at(documents.first))))
-        lines.add(paragraphs.first, numbered(batch, "paragraph", paragraphs.first, '<p n="{}">\n'))
+        lines.add(
+            paragraphs.first,
+            join(numbered(batch, "paragraph", paragraphs.first, '<p n="{}"'), self.speakers(batch), ">\n"),
+        )
         lines.add(sentences.first, numbered(batch, "sentence", sentences.first, '<s n="{}">\n'))
         spaces = only(batch["space_after"], "<space> </space>").fill_null("")
         values = attributes.Attributes(batch, self.escape_column)
@@ -129,7 +131,7 @@ class BlackLab(Xml):
             {"path": f".//{element}", "type": "span", "valuePath": "name()"}
             | {"spanStartPath": "@from", "spanEndPath": "@to", "spanEndIsInclusive": True}
             | {"annotations": [{"name": name, "valuePath": f"@{name}"} for name in own]}
-            for element, own in _SPANS.items()
+            for element, own in SPAN_ATTRIBUTES.items()
         ]
         contents = {
             "containerPath": "text",

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from annotator.errors import UserError
 from annotator.exports.formats.base import ExportFormat
 from annotator.exports.rendering.batches import TokenBatch
+from annotator.exports.rendering.spans import entities
 from annotator.exports.survey import DocumentRow
 from annotator.plumbing.strings import (
     Lines,
@@ -25,8 +26,8 @@ from annotator.plumbing.strings import (
     occurrences,
     only,
 )
-from annotator.treebanks.formats.conllu import DOCUMENT_ID, ENTITY_LAYER, PDB_MARK
-from annotator.treebanks.formats.conllu.lines import cells, misc_cells, nearest_cell, word_lines
+from annotator.treebanks.formats.conllu import BASE_FORMS, DOCUMENT_ID, ENTITY_LAYER, PDB_MARK, THIS_SENTENCE
+from annotator.treebanks.formats.conllu.lines import cells, misc_cells, nearest_cell, readable, word_lines
 from annotator.trees.entities import OUTSIDE
 from annotator.trees.hybrid import SEPARATOR
 
@@ -63,14 +64,27 @@ class Conllu(ExportFormat):
         ids = map_labels(batch["doc_id"].take(sentences), _sentence_prefix)
         texts = pc.utf8_rtrim(join_groups(join_present(forms, only(~glued, " ")), sentences), " ")
         lines.add(sentences, join("# sent_id = ", ids, "-", batch["sentence"].take(sentences), "\n"))
+        if not self.setup.has_all_sentences:
+            lines.add(sentences, self._marks(THIS_SENTENCE))
         lines.add(sentences, join("# text = ", texts, "\n"))
+        if "speaker" in self.setup.layers:
+            speakers = batch.speakers_at(sentences)
+            lines.add(sentences, join("# speaker = ", cells(speakers), "\n").fill_null(""))
         words = join_groups(forms.filter(in_range), np.flatnonzero(~continues[in_range]))
         ranges = join(batch["position"].take(first), "-", batch["position"].take(last))
         lines.add(first, join(ranges, "\t", words, "\t_" * 7 + "\t", misc_cells(spacing.take(last)), "\n"))
-        entities = only(pc.not_equal(batch["ne"], OUTSIDE), batch["ne"])
+        labels = only(pc.not_equal(batch["ne"], OUTSIDE), batch["ne"])
         spacing = only(~in_range, spacing)
         lines.add(
-            batch.rows, word_lines(batch.tokens, forms, self.setup.scheme, entities=entities, spacing=spacing)
+            batch.rows,
+            word_lines(
+                batch.tokens,
+                forms,
+                self.setup.scheme,
+                entities=labels,
+                spacing=spacing,
+                other=_base_forms(batch),
+            ),
         )
         lines.add(batch.sentences.last, "\n")
         return lines.encode()
@@ -82,10 +96,13 @@ class Conllu(ExportFormat):
             comments[DOCUMENT_ID] = _json(document.id)
         if metadata := {key: value for key, value in document.metadata.items() if key in self.setup.fields}:
             comments["metadata"] = _json(metadata)
-        if "ne" in self.setup.layers:
-            comments[ENTITY_LAYER] = "NE"
         lines = "".join(f"# {key} = {value}\n" for key, value in comments.items())
-        return lines + PDB_MARK * (self.setup.scheme == "pdb")
+        return lines + self._marks("NE") if self.setup.has_all_sentences else lines
+
+    def _marks(self, extent: str) -> str:
+        """Which layers the lines hold. Loose sentences each say it, as their file may be cut anywhere."""
+        entities = f"# {ENTITY_LAYER} = {extent}\n" if "ne" in self.setup.layers else ""
+        return entities + PDB_MARK if self.setup.scheme == "pdb" else entities
 
     def count(self, written: Written) -> dict[str, int]:
         words = written.lines.filter(pc.match_substring_regex(written.lines, r"^\d+\t"))
@@ -98,6 +115,18 @@ class Conllu(ExportFormat):
             "constituents": occurrences(misc, "Spine=", SEPARATOR),
             "entities": occurrences(misc, "NE=B-", ",B-"),
         }
+
+
+def _base_forms(batch: TokenBatch) -> pa.Array:
+    """An item of MISC at each segment where entities begin, with their base forms, outermost first."""
+    spans = entities(batch)
+    if not len(spans):
+        return pa.nulls(len(batch), pa.string())
+    rows, starts = np.unique(spans.first, return_index=True)
+    bases = pc.utf8_rtrim(join_groups(join(readable(spans.attributes["base"]), ";"), starts), ";")
+    places = np.full(len(batch), -1)
+    places[rows] = np.arange(len(rows))
+    return join(f"{BASE_FORMS}=", bases, "|").take(pa.array(places, mask=places < 0))
 
 
 def _continues_word(batch: TokenBatch, forms: pa.Array, glued: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from annotator.errors import UserError
 from annotator.exports.formats.base import Tally
 from annotator.exports.formats.vertical import Regions, Vertical
 from annotator.exports.rendering import attributes
-from annotator.exports.rendering.spans import Spans
+from annotator.exports.rendering.spans import SPAN_ATTRIBUTES, Spans
 from annotator.plumbing.output import write_text
 from annotator.plumbing.strings import join
 
@@ -18,8 +18,7 @@ MOST_SEGMENTS = 2**31 - 2
 
 # cwb-encode has room for 1,024 structural attributes, and takes one for each attribute at each depth.
 MOST_FIELDS = 100
-MOST_LEVELS = {"c": 160, "ne": 40}
-_ATTRIBUTES = {"c": ("cat", "rel", "id", "piece"), "ne": ("type",)}
+MOST_LEVELS = {"c": 160, "ne": 28}
 
 _SCRIPT = """\
 #!/usr/bin/env bash
@@ -101,8 +100,12 @@ class Cwb(Vertical):
             calls.append(f"encode {name} {sum(tally.files[file] for file in files)}")
         # The first column, `word`, needs no declaration.
         columns = [name + "/" * (name in attributes.SETS) for name in attributes.names(self.setup.layers)[1:]]
-        structures = {"text": (1, ("id", *self.setup.fields.values())), "p": (1, ("n",)), "s": (1, ("n",))}
-        structures |= {name: (levels, _ATTRIBUTES[name]) for name, levels in tally.depths.items()}
+        structures = {
+            "text": (1, ("id", *self.setup.fields.values())),
+            "p": (1, self.setup.paragraph_attributes),
+            "s": (1, ("n",)),
+        }
+        structures |= {name: (levels, SPAN_ATTRIBUTES[name]) for name, levels in tally.depths.items()}
         declarations = [
             " ".join(f"-P {name}" for name in columns[at : at + 6]) for at in range(0, len(columns), 6)
         ]

@@ -11,7 +11,7 @@ from annotator.exports.formats.base import Tally
 from annotator.exports.formats.vertical import Regions, Vertical
 from annotator.exports.rendering import attributes
 from annotator.exports.rendering.batches import TokenBatch
-from annotator.exports.rendering.spans import Spans
+from annotator.exports.rendering.spans import SPAN_ATTRIBUTES, Spans
 from annotator.plumbing.output import write_text
 from annotator.plumbing.strings import Lines, Rows, map_labels
 
@@ -100,8 +100,13 @@ class Manatee(Vertical):
                 lines += _block(
                     f"ATTRIBUTE {name}", [*settings, f"FROMATTR {source}", "DYNTYPE index", "TRANSQUERY yes"]
                 )
-        structures = {"doc": ["id", *self.setup.fields.values()], "p": ["n"], "s": ["n"], "g": []}
-        structures |= {name: ["cat", "rel", "id", "piece"] if name[0] == "c" else ["type"] for name in nested}
+        structures = {
+            "doc": ["id", *self.setup.fields.values()],
+            "p": [*self.setup.paragraph_attributes],
+            "s": ["n"],
+            "g": [],
+        }
+        structures |= {name: [*SPAN_ATTRIBUTES["c" if name[0] == "c" else "ne"]] for name in nested}
         for name, own in structures.items():
             settings = ["NESTED yes"] * (name in nested) + ['TYPE "map64"'] * is_large
             settings += ["DISPLAYTAG 0", 'DISPLAYBEGIN "_EMPTY_"'] * (name == "g")

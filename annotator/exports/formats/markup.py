@@ -26,6 +26,12 @@ class Xml(ExportFormat):
     def escape_labels(self, values: pa.Array) -> pa.Array:
         return map_labels(values, self.escape) if pa.types.is_string(values.type) else strings(values)
 
+    def speakers(self, batch: TokenBatch, name: str = "speaker") -> Part:
+        """An attribute for each paragraph that opens in the batch: empty where nobody speaks."""
+        if "speaker" not in self.setup.layers:
+            return ""
+        return self.attribute_text([(name, self.escape_labels(batch.speakers_at(batch.paragraphs.first)))])
+
     def attribute_text(self, escaped: Iterable[tuple[str, pa.Array]]) -> pa.Array:
         """` name="value"` for each value that is not null."""
         return join_present(*(part for name, values in escaped for part in attribute(name, values)))

@@ -46,7 +46,10 @@ def sentences(
     starts = np.cumsum(lengths) - lengths
     rows = np.arange(lengths.sum()) + np.repeat(named.first - starts, lengths)
     pointers = join_groups(join('<ptr target="', ids.take(rows), '"/>'), starts)
-    names = join('<name type="', format_.escape_labels(named.attributes["type"]), '">', pointers, "</name>\n")
+    own = format_.attribute_text(
+        (name, format_.escape_labels(values)) for name, values in named.attributes.items()
+    )
+    names = join("<name", own, ">", pointers, "</name>\n")
     return [*found, (batch.sentence_last[named.first], names)]
 
 
@@ -76,6 +79,9 @@ def mapping(layers: Collection[str]) -> str:
     mappings.append(_from_attribute("group", "phr", "c", "cat"))
     mappings += [_from_attribute("group", "phr", f"c.{name}", name) for name in ("rel", "id", "piece")]
     mappings.append(_from_attribute("relation", "name", "ne", "type"))
+    mappings += [_from_attribute("relation", "name", f"ne.{name}", name) for name in ("base", "derived")]
+    if "speaker" in layers:
+        mappings.append(_from_attribute("group", "p", "p.speaker", "speaker"))
     return f"""{DECLARATION}<mtas>
 <index>
   <payload index="false"/>

@@ -8,7 +8,7 @@ from annotator.exports.formats import mtas
 from annotator.exports.formats.markup import Xml, numbered, segment_ids
 from annotator.exports.rendering.batches import TokenBatch
 from annotator.exports.rendering.spans import Constituents, Spans, entities
-from annotator.plumbing.strings import Lines, Rows, join, join_groups, join_present, map_labels, only
+from annotator.plumbing.strings import Lines, Part, Rows, join, join_groups, join_present, map_labels, only
 from annotator.treebanks.formats.markup import DECLARATION
 
 TEI_NAMESPACE = "http://www.tei-c.org/ns/1.0"
@@ -51,7 +51,7 @@ class Layers:
         if {"head", "ud_head"} & layers:
             files["ann_dependencies.xml"] = _file(batch, "dep", _MORPHOSYNTAX, *self._links(batch, targets))
         indexed = mtas.sentences(self._format, batch, nodes.stretches() if nodes else None, named)
-        files[mtas.FILE] = _file(batch, "mtas", None, *indexed)
+        files[mtas.FILE] = _file(batch, "mtas", None, *indexed, speakers=self._format.speakers(batch))
         return files
 
     def _text(self, batch: TokenBatch) -> Lines:
@@ -59,7 +59,8 @@ class Layers:
         lines = Lines()
         lines.add(batch.documents.first, _OPENING + '<div xml:id="txt_1-div">\n')
         opening = batch.paragraphs.first
-        lines.add(opening, numbered(batch, "paragraph", opening, '<ab xml:id="txt_1.{}-ab">'))
+        tags = numbered(batch, "paragraph", opening, '<ab xml:id="txt_1.{}-ab"')
+        lines.add(opening, join(tags, self._format.speakers(batch, "n"), ">"))
         firsts = np.union1d(opening, np.zeros(1, np.intp))
         starts, ends = (
             batch.numbers("start")[firsts],
@@ -127,19 +128,22 @@ class Layers:
             values.to_pylist() for values in (targets, batch["token"], batch["space_after"])
         )
         found = []
-        for ((first, depth), (id_, last)), label in zip(
-            ids.items(), spans.attributes["type"].to_pylist(), strict=True
-        ):
+        values = pa.table(spans.attributes).to_pylist()
+        for ((first, depth), (id_, last)), own in zip(ids.items(), values, strict=True):
             pointers, row = [], first
             while row <= last:
                 target, row = ids.get((row, depth + 1), (segments[row], row))
                 pointers.append(f'<ptr target="{target}"/>')
                 row += 1
-            type_, _, subtype = self._format.escape(label).partition(".")
+            type_, _, subtype = self._format.escape(own["type"]).partition(".")
             orth = "".join(forms[row] + " " * (spaces[row] and row < last) for row in range(first, last + 1))
             features = f'<f name="type"><symbol value="{type_}"/></f>'
             features += f'<f name="subtype"><symbol value="{subtype}"/></f>' * bool(subtype)
             features += f'<f name="orth"><string>{self._format.escape(orth)}</string></f>'
+            if "base" in own:
+                features += f'<f name="base"><string>{self._format.escape(own["base"])}</string></f>'
+            if own.get("derived") == "yes":
+                features += '<f name="derived"><binary value="true"/></f>'
             found.append(f'<seg xml:id="{id_}"><fs type="named">{features}</fs>{"".join(pointers)}</seg>\n')
         return spans.first, found
 
@@ -176,7 +180,11 @@ class Layers:
 
 
 def _file(
-    batch: TokenBatch, layer: str, below: str | None, *contents: tuple[Rows, pa.Array | list[str] | str]
+    batch: TokenBatch,
+    layer: str,
+    below: str | None,
+    *contents: tuple[Rows, pa.Array | list[str] | str],
+    speakers: Part = "",
 ) -> Lines:
     """Contents inside the paragraphs and sentences that every layer repeats, pointing to the layer below."""
     lines = Lines()
@@ -185,8 +193,9 @@ def _file(
         corresp = f' corresp="{below}{{}}-{tag}"' if below else ""
         if layer == "segm" and tag == "p":
             corresp = ' corresp="text.xml#txt_1.{}-ab"'
-        opening = f'<{tag}{corresp} xml:id="{layer}_{{}}-{tag}">\n'
-        lines.add(bounds.first, numbered(batch, column, bounds.first, opening))
+        opening = f'<{tag}{corresp} xml:id="{layer}_{{}}-{tag}"'
+        tags = numbered(batch, column, bounds.first, opening)
+        lines.add(bounds.first, join(tags, speakers if tag == "p" else "", ">\n"))
     for rows, text in contents:
         lines.add(rows, text)
     lines.add(batch.sentences.last, "</s>\n")

@@ -65,7 +65,16 @@ class Vertical(ExportFormat):
         documents, paragraphs, sentences = batch.documents, batch.paragraphs, batch.sentences
         lines = Lines()
         lines.add(documents.first, list(map(self._document, batch.documents_at(documents.first))))
-        lines.add(paragraphs.first, join('<p n="', batch["paragraph"].take(paragraphs.first), '">\n'))
+        speakers: Part = ""
+        if "speaker" in self.setup.layers:
+            speakers = join(
+                ' speaker="',
+                map_labels(batch.speakers_at(paragraphs.first), self._attribute).fill_null(NONE),
+                '"',
+            )
+        lines.add(
+            paragraphs.first, join('<p n="', batch["paragraph"].take(paragraphs.first), '"', speakers, ">\n")
+        )
         lines.add(sentences.first, join('<s n="', batch["sentence"].take(sentences.first), '">\n'))
         for spans, names in layers:
             lines.add(spans.first, self._opening(spans, names))

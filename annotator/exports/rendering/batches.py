@@ -1,8 +1,8 @@
 """A shard's tokens as batches of whole sentences, which know where documents and paragraphs begin and end."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +10,12 @@ import pyarrow.compute as pc
 
 from annotator.corpus.reader import Shard
 from annotator.errors import UserError
+from annotator.exports.choice import Choice, sentence_keys
 from annotator.exports.survey import DocumentRow
 from annotator.plumbing.strings import Rows
 
 BATCH_ROWS = 16_384
+_NAME_COLUMNS = ("doc_id", "sentence", "base", "derived")
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,12 @@ class TokenBatch:
         before: pa.RecordBatch,
         after: pa.RecordBatch,
         by_id: dict[str, DocumentRow],
+        names: Callable[[], pa.Table] | None = None,
     ) -> None:
-        """`before` and `after` hold the shard's neighbouring row, if there is one."""
+        """`before` and `after` hold the shard's neighbouring row, if any, and `names` reads its entities."""
         self.tokens = tokens
         self.rows = np.arange(len(tokens))
-        self._by_id = by_id
+        self._by_id, self._names = by_id, names
         self._before, self._after = before, after
 
     @cached_property
@@ -70,6 +73,19 @@ class TokenBatch:
 
     def documents_at(self, rows: Rows) -> list[DocumentRow]:
         return [self._by_id[doc_id] for doc_id in self["doc_id"].take(rows).to_pylist()]
+
+    def speakers_at(self, rows: Rows) -> pa.Array:
+        places = zip(self.documents_at(rows), self.numbers("start")[rows].tolist(), strict=True)
+        return pa.array([document.speaker_at(start) for document, start in places], pa.string())
+
+    @cached_property
+    def names(self) -> pa.RecordBatch | None:
+        """Its rows of the table of entities, if it comes from a corpus."""
+        if self._names is None:
+            return None
+        names = pa.record_batch({name: self._names()[name].combine_chunks() for name in _NAME_COLUMNS})
+        own = sentence_keys(self.tokens.select(["doc_id", "sentence"]).take(self.sentences.first))
+        return names.filter(pc.is_in(sentence_keys(names), own))
 
     @cached_property
     def document_runs(self) -> Rows:
@@ -105,20 +121,22 @@ def _bounds(gaps: np.ndarray) -> Bounds:
     return Bounds(np.flatnonzero(gaps[:-1]), np.flatnonzero(gaps[1:]))
 
 
-def batches(shard: Shard, by_id: dict[str, DocumentRow]) -> Iterator[TokenBatch]:
-    """The tokens of the given documents."""
+def batches(shard: Shard, by_id: dict[str, DocumentRow], choice: Choice) -> Iterator[TokenBatch]:
+    """The chosen sentences of the given documents."""
+    names = cache(partial(shard.read, "entities", _NAME_COLUMNS))
     wanted = pa.array(by_id, pa.string())
     before = held = None
     for tokens in shard.batches("tokens", rows=BATCH_ROWS):
         if len(by_id) < shard.counts.documents:
             tokens = tokens.filter(pc.is_in(tokens["doc_id"], wanted))
+        tokens = choice.apply(tokens)
         if held is None or before is None:
             before = held = tokens[:0]
         held = pa.concat_batches([held, tokens])
         # The last sentence may go on in the next batch, so it waits.
         cut = int(np.flatnonzero(np.asarray(held["position"]) == 1).max(initial=0))
         if cut:
-            yield TokenBatch(held[:cut], before, held[cut : cut + 1], by_id)
+            yield TokenBatch(held[:cut], before, held[cut : cut + 1], by_id, names)
             before, held = held[cut - 1 : cut], held[cut:]
     if held:
-        yield TokenBatch(held, before, held[:0], by_id)
+        yield TokenBatch(held, before, held[:0], by_id, names)

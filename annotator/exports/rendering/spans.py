@@ -16,6 +16,9 @@ from annotator.treebanks.edges import HEAD
 from annotator.trees.entities import OUTSIDE, to_spans
 from annotator.trees.hybrid import SEPARATOR
 
+SPAN_ATTRIBUTES = {"c": ("cat", "rel", "id", "piece"), "ne": ("type", "base", "derived")}
+"""Those of constituents and of entities."""
+
 
 @dataclass(frozen=True)
 class Spans:
@@ -35,7 +38,7 @@ class Spans:
 
 
 def entities(batch: TokenBatch) -> Spans:
-    """With the attribute `type`."""
+    """With the attribute `type` and, from a corpus, `base` and `derived`."""
     inside = pc.not_equal(batch["ne"], OUTSIDE).fill_null(False)
     rows = np.flatnonzero(inside.to_numpy(zero_copy_only=False))
     # Few segments lie in an entity. Only those are decoded, with a blank wherever an entity must end.
@@ -46,7 +49,12 @@ def entities(batch: TokenBatch) -> Spans:
     found = to_spans(labels)
     first, last, depth = np.array([(e.start, e.end - 1, e.depth) for e in found], np.intp).reshape(-1, 3).T
     first, last = rows[np.searchsorted(places, first)], rows[np.searchsorted(places, last)]
-    return Spans(first, last, depth, {"type": pa.array([entity.type for entity in found], pa.string())})
+    attributes = {"type": pa.array([entity.type for entity in found], pa.string())}
+    if found and (names := batch.names) is not None:
+        if len(names) != len(found):
+            raise batch.fault(0, "the table of entities differs from the tokens: run `annotator verify`")
+        attributes |= {"base": names["base"], "derived": pc.if_else(names["derived"], "yes", "no")}
+    return Spans(first, last, depth, attributes)
 
 
 class Constituents:

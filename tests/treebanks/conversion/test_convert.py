@@ -8,6 +8,7 @@ from support import SHARED, needs_shared
 from treebank_support import NEGRA, SHAPE, TIGER, conllu, in_process, read, shape, write
 
 from annotator.cli import treebank as command
+from annotator.exports.treebank import write_tei
 from annotator.sentences.sentence import Sentence, Token
 from annotator.treebanks import heads
 from annotator.treebanks.conversion.writing import write_treebank
@@ -15,6 +16,8 @@ from annotator.treebanks.findings import Findings
 from annotator.treebanks.formats import FORMATS
 from annotator.treebanks.reading import read_treebank
 from annotator.trees.entities import SPELLINGS
+
+FOLDERS = {"tei": write_tei}
 
 AWKWARD = [
     "<s>",
@@ -43,7 +46,9 @@ def convert(*arguments):
 
 def through(tmp_path, sentences, format_, **options):
     findings = Findings(strict=True)
-    write_treebank(sentences, format_, tmp_path / "out", findings, **options)
+    write_treebank(
+        sentences, format_, tmp_path / "out", findings, write_folder=FOLDERS.get(format_), **options
+    )
     return read_treebank(tmp_path / "out", format_=format_)
 
 
@@ -69,7 +74,13 @@ def test_text_stays_text(tmp_path, format_):
         for form in ["root", *AWKWARD]
     ]
     tokens[0] = Token("root", lemma="root", tag="t", head=0, relation="root", spine="ROOT>X-Y")
-    write_treebank([Sentence(tokens, "d (1)")], format_, tmp_path / "out", Findings(strict=True))
+    write_treebank(
+        [Sentence(tokens, "d (1)")],
+        format_,
+        tmp_path / "out",
+        Findings(strict=True),
+        write_folder=FOLDERS.get(format_),
+    )
     (sentence,) = read_treebank(tmp_path / "out", format_=format_, scheme="pdb")
     kept = ["form", "tag", "head", "relation"] + ["spine"] * (format_ not in ("conllx", "tei"))
     for column in kept:

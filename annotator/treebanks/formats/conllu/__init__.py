@@ -21,13 +21,15 @@ SCHEME = "dependency_scheme"
 THIS_SENTENCE = "sentence"
 """As the value of ENTITY_LAYER. With any other, at `newdoc`, the comment holds for the whole document."""
 PDB_MARK = f"# {SCHEME} = pdb\n"
+BASE_FORMS = "NameBase"
+"""A key of MISC. It is not read back, as it follows from the other layers."""
 
 ENHANCED = "tokens lost their enhanced dependencies, or were empty nodes"
 
 # The keys of MISC that become a token's fields.
 _OWN_KEYS = {
     *("SpaceAfter", "SpaceAtEnd", "ExactForm", "ExactLemma", "PdbHead", "PdbRel", "UdHead", "UdRel"),
-    *("Spine", "Attach", "NE", "Normal"),
+    *("Spine", "Attach", "NE", "Normal", BASE_FORMS),
 }
 
 
@@ -36,9 +38,17 @@ def read(file: File, findings: Findings) -> Iterator[Sentence]:
 
 
 def parse(
-    lines: Iterable[str], name: str, *, first_line: int = 1, findings: Findings | None = None
+    lines: Iterable[str],
+    name: str,
+    *,
+    first_line: int = 1,
+    findings: Findings | None = None,
+    check_misc_heads: bool = True,
 ) -> Iterator[Sentence]:
-    """Sentences from lines, with HEAD and DEPREL taken as Universal Dependencies."""
+    """Sentences from lines, with HEAD and DEPREL taken as Universal Dependencies.
+
+    After segments were split or joined by hand, the heads in MISC are stale, and are best not checked.
+    """
     findings = findings or Findings(strict=True)
     columns: tuple[str, ...] = COLUMNS
     document, outside = None, None
@@ -62,7 +72,7 @@ def parse(
                 document = comments.get(DOCUMENT_ID, comments.get("newdoc id"))
                 outside = "O" if comments.get(ENTITY_LAYER, THIS_SENTENCE) != THIS_SENTENCE else None
             try:
-                tokens, multiword = _tokens(rows, columns, name, findings)
+                tokens, multiword = _tokens(rows, columns, name, findings, check_misc_heads)
             except UserError as fault:
                 findings.add(fault)
             else:
@@ -91,7 +101,11 @@ def _exact_id(value: str, name: str, number: int) -> str:
 
 
 def _tokens(
-    rows: list[tuple[int, list[str]]], columns: tuple[str, ...], name: str, findings: Findings
+    rows: list[tuple[int, list[str]]],
+    columns: tuple[str, ...],
+    name: str,
+    findings: Findings,
+    check_misc_heads: bool,
 ) -> tuple[list[Token], tuple[tuple[int, int, str], ...]]:
     tokens: list[Token] = []
     lines, multiword = [], []
@@ -121,7 +135,7 @@ def _tokens(
     if not tokens or range_end > len(tokens):
         raise UserError(f"{name}, line {rows[0][0]}: the sentence ends before its words do")
     for number, token in zip(lines, tokens, strict=True):
-        for head in (token.head, token.ud_head):
+        for head in (token.head if check_misc_heads else None, token.ud_head):
             if head is not None and not 0 <= head <= len(tokens):
                 raise UserError(f"{name}, line {number}: head {head} is outside the sentence")
     # Our export leaves out an empty spine.

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import partial
 from urllib.parse import quote
 
 import pyarrow as pa
@@ -16,6 +17,14 @@ _UNUSUAL = r"[^!-~¡-ſ‐-‧]|^$"
 def cells(values: pa.Array) -> pa.Array:
     """Forms or lemmas as the validator accepts them."""
     return mend(values, _UNUSUAL, nearest_cell)
+
+
+def readable(values: pa.Array) -> pa.Array:
+    """Text for MISC, percent-encoded except for its words and the single spaces between them."""
+    unusual = re.compile(r"[^\w'. -]|(?<!\S) | $")
+    return mend(
+        values, r"[^\pL\d'. -]|  |^ | $", partial(unusual.sub, lambda match: quote(match[0], safe=""))
+    )
 
 
 def word_lines(
@@ -42,7 +51,7 @@ def word_lines(
         _exact("ExactForm", rows["token"], pc.not_equal(forms, rows["token"])),
         _exact("ExactLemma", rows["lemma"], pc.or_(blank, pc.not_equal(lemmas, rows["lemma"]))),
         map_labels(entities, lambda label: f"NE={_escape(label.replace('|', ','))}|"),
-        map_labels(only(pc.not_equal(rows["normal"], rows["token"]), rows["normal"]), _normal),
+        join("Normal=", readable(only(pc.not_equal(rows["normal"], rows["token"]), rows["normal"])), "|"),
         join(f"{key}Head=", rows[f"{second}head"], "|"),
         _pair(f"{key}Rel", rows[f"{second}relation"]),
         spacing,
@@ -67,11 +76,6 @@ def nearest_cell(value: str) -> str:
 
 def _escape(value: str) -> str:
     return value.replace("\\", "\\\\").replace("|", "\\p")
-
-
-def _normal(value: str) -> str:
-    """Letters stay readable."""
-    return "Normal=" + re.sub(r"[^\w'.-]", lambda match: quote(match[0], safe=""), value) + "|"
 
 
 def _pair(key: str, labels: pa.Array, end: str = "|") -> pa.Array:
