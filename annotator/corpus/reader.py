@@ -175,8 +175,8 @@ class Corpus:
         names = Counts.model_fields
         return Counts(**{name: sum(getattr(shard.counts, name) for shard in self.shards) for name in names})
 
-    def find(self, doc_id: str) -> StoredDocument | None:
-        """One document, reading only the shards that the plan gives its id."""
+    def shards_with(self, doc_id: str) -> Iterator[Shard]:
+        """The committed shards that the plan gives a record of this id."""
         digest = id_digest(doc_id)
         for number in sorted(
             {portion.shard for portion, ids in self.plan.ids(self.storage) if digest in ids}
@@ -184,7 +184,10 @@ class Corpus:
             record = read_record(self.storage, number)
             if record is None or not self.plan.is_met_by(record):
                 continue
-            shard = Shard(self.storage, record).after(self.removals)
+            yield Shard(self.storage, record).after(self.removals)
+
+    def find(self, doc_id: str) -> StoredDocument | None:
+        for shard in self.shards_with(doc_id):
             wanted = pc.field("doc_id") == doc_id
             columns = [each.name for each in fields(StoredDocument) if each.name != "tokens"]
             for row in shard.read("documents", columns).filter(wanted).to_pylist():

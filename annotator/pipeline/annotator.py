@@ -89,6 +89,7 @@ class Annotator:
         if not isinstance(engine := self._engine, LocalEngine):
             raise TypeError("only a model that runs in this process can be pickled")
         return _reload, (
+            type(self),
             self.folder.path,
             self.folder.hash,
             str(engine.device),
@@ -107,13 +108,19 @@ class Annotator:
 
 @lru_cache(maxsize=1)  # A pool of processes unpickles the model for every task.
 def _reload(
-    path: Path, model_hash: str, device: str, threads: int, correct: bool, words: str | None
+    kind: type[Annotator],
+    path: Path,
+    model_hash: str,
+    device: str,
+    threads: int,
+    correct: bool,
+    words: str | None,
 ) -> Annotator:
     folder = ModelFolder.find(path)
     if folder.hash != model_hash:
         raise UserError(f"the model in {path} has changed since it was pickled")
     dictionary = UserDictionary.parse(words) if words else None
-    return Annotator(folder, local_engine(folder, device, threads), correct=correct, dictionary=dictionary)
+    return kind(folder, local_engine(folder, device, threads), correct=correct, dictionary=dictionary)
 
 
 def _documents(texts: Iterable[object], ids: Iterable[object] | None) -> Iterator[Document]:

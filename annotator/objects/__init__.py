@@ -1,0 +1,1 @@
+"""What Python users get: documents, sentences and tokens as views over the token table."""
