@@ -1,5 +1,6 @@
 """A name as a model read it, and its base form."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -7,10 +8,27 @@ class Word(NamedTuple):
     """One segment of a name. What the model does not give is empty."""
 
     form: str
-    """As written, or its normal spelling if that differs."""
+    """Its normal spelling."""
     space_after: bool
     lemma: str
     tag: str
+    to_head: int
+    """How many segments on its head stands: -1 for the one before. 0 if that is outside the name."""
+    label: str
+    """The column `ne`."""
+
+
+class Name(NamedTuple):
+    words: tuple[Word, ...]
+    type: str
+    depth: int
+    """0 unless it is part of another name."""
+    opens_sentence: bool
+
+    def inner_label(self, index: int) -> str:
+        """The word's label in the entity that is nested in this one: `B-persName.surname`. May be empty."""
+        stack = self.words[index].label.split("|")
+        return stack[self.depth + 1] if self.depth + 1 < len(stack) else ""
 
 
 class BaseForm(NamedTuple):
@@ -20,6 +38,9 @@ class BaseForm(NamedTuple):
     """Whether it is an adjective or a word for a person made from a name: `polski`, `warszawiak`."""
 
 
-def spell(words: tuple[Word, ...], forms: list[str]) -> str:
+def spell(words: Sequence[Word], forms: Sequence[str]) -> str:
     """The forms, spaced as the words are."""
-    return "".join(form + " " * word.space_after for word, form in zip(words, forms, strict=True)).rstrip()
+    if len(forms) == 1:
+        return forms[0]
+    spaced = [form + " " if word.space_after else form for word, form in zip(words, forms, strict=True)]
+    return "".join(spaced).rstrip()

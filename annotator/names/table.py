@@ -1,85 +1,144 @@
 """The table of entities: a row for each, made from the token table."""
 
+from functools import lru_cache
+from itertools import chain, pairwise
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from annotator.columns import TOKENS, column
+from annotator.names.base_forms import polish_bases
 from annotator.names.name import BaseForm, Word, spell
 from annotator.sentences.sentence import Sentence
-from annotator.trees.entities import OUTSIDE, to_spans
-
-
-def _column(name: str, type_: pa.DataType, meaning: str) -> pa.Field:
-    return pa.field(name, type_, metadata={"description": meaning})
-
+from annotator.sentences.table import TokenRows
+from annotator.trees.entities import OUTSIDE, Entity, to_spans
 
 ENTITIES = pa.schema(
     [
-        _column("doc_id", pa.string(), "The document's id"),
-        _column("sentence", pa.int32(), "Counted from 1 within the document"),
-        _column("first_position", pa.int32(), "The position of its first segment in the sentence"),
-        _column("last_position", pa.int32(), "The position of its last segment"),
-        _column("start", pa.int32(), "Code points into the document's untouched text"),
-        _column("end", pa.int32(), "Code points into the document's untouched text, exclusive"),
-        _column("type", pa.string(), "As in the column ne: orgName, persName.surname"),
-        _column("text", pa.string(), "Its segments, with single spaces: Muzeum Narodowym"),
-        _column("base", pa.string(), "Its base form: Muzeum Narodowe"),
-        _column("derived", pa.bool_(), "An adjective or a word for a person made from a name: polski, Polak"),
+        column("doc_id", pa.string(), "The document's id"),
+        column("sentence", pa.int32(), "Counted from 1 within the document"),
+        column("first_position", pa.int32(), "The position of its first segment in the sentence"),
+        column("last_position", pa.int32(), "The position of its last segment"),
+        column("start", pa.int32(), "Code points into the document's untouched text"),
+        column("end", pa.int32(), "Code points into the document's untouched text, exclusive"),
+        column("type", pa.string(), "As in the column ne: orgName, persName.surname"),
+        column("text", pa.string(), "Its segments, with single spaces: Muzeum Narodowym"),
+        column("base", pa.string(), "Its base form: Muzeum Narodowe"),
+        column("derived", pa.bool_(), "An adjective or a word for a person made from a name: polski, Polak"),
     ]
 )
 
+_PLACES = ("doc_id", "sentence", "position", "start", "end")
+_READ = ("token", "normal", "space_after", "lemma", "tag", "head", "ne")
 
-def entity_rows(tokens: pa.Table | pa.RecordBatch, *, polish: bool) -> pa.RecordBatch:
+Segment = tuple[str, str, bool, str, str, int, str]
+"""The token as written, then the fields of a `Word`."""
+Found = tuple[int, int, str, str, str, bool]
+"""An entity's first and last segment within the outermost one, then its type, text, base and `derived`."""
+
+
+def entity_rows(tokens: TokenRows, *, polish: bool) -> pa.RecordBatch:
     """A row for each entity in these whole sentences, in text order and outermost first.
 
     `polish` says whether the model has the dictionary. The columns of any layer may be null or missing.
     """
-    if "ne" not in tokens.schema.names:
+    if "ne" not in tokens.column_names:
         return pa.RecordBatch.from_pylist([], ENTITIES)
     rows = np.flatnonzero(np.asarray(pc.not_equal(tokens["ne"], OUTSIDE).fill_null(False)))
-    inside = pa.table(tokens).take(rows)
+    if not len(rows):
+        return pa.RecordBatch.from_pylist([], ENTITIES)
+    inside = {name: _taken(tokens, name, rows) for name in (*_PLACES, *_READ)}
     positions = inside["position"].to_numpy()
-    # Few segments lie in an entity. Only those are decoded, with a blank wherever an entity must end.
-    breaks = (np.diff(rows, prepend=-1) > 1) | (positions == 1)
-    places = np.arange(len(rows)) + np.cumsum(breaks)
-    labels = np.full(len(rows) + breaks.sum(), None, object)
-    labels[places] = inside["ne"].to_pylist()
-    found = to_spans(labels)
-    first = np.searchsorted(places, [entity.start for entity in found])
-    last = np.searchsorted(places, [entity.end - 1 for entity in found])
-    columns = [
-        inside[name].to_pylist() if name in inside.schema.names else [None] * len(rows)
-        for name in ("token", "space_after", "lemma", "tag")
+    begins = np.asarray(pc.starts_with(inside["ne"], "B-"))
+    starts = np.flatnonzero(begins | (np.diff(rows, prepend=-2) > 1) | (positions == 1))
+    segments = _segments(inside, starts)
+    opens_sentence = (positions[starts] == 1).tolist()
+    found = [
+        _entities(tuple(segments[start:end]), opens, polish)
+        for (start, end), opens in zip(pairwise([*starts.tolist(), len(rows)]), opens_sentence, strict=True)
     ]
-    words = [
-        Word(form, space, lemma or "", tag or "") for form, space, lemma, tag in zip(*columns, strict=True)
+    first, last, *values = zip(*chain.from_iterable(found), strict=True)
+    offsets = np.repeat(starts, [len(entities) for entities in found])
+    first_rows, last_rows = offsets + first, offsets + last
+    places = [
+        inside["doc_id"].take(first_rows),
+        inside["sentence"].take(first_rows),
+        positions[first_rows],
+        positions[last_rows],
+        inside["start"].take(first_rows),
+        inside["end"].take(last_rows),
     ]
-    names = [tuple(words[start : end + 1]) for start, end in zip(first, last, strict=True)]
-    bases = [_base_form(name, polish) for name in names]
-    table = pa.table(
-        [
-            inside["doc_id"].take(first),
-            inside["sentence"].take(first),
-            positions[first],
-            positions[last],
-            inside["start"].take(first),
-            inside["end"].take(last),
-            [entity.type for entity in found],
-            [spell(name, [word.form for word in name]) for name in names],
-            [base.base for base in bases],
-            [base.derived for base in bases],
-        ],
-        schema=ENTITIES,
-    )
-    return pa.record_batch([column.combine_chunks() for column in table.columns], schema=ENTITIES)
+    return pa.record_batch([*places, *values], schema=ENTITIES)
 
 
 def base_forms(sentence: Sentence, *, polish: bool) -> list[BaseForm]:
     """One for each of `sentence.entities()`: what the table holds for them."""
-    words = [Word(t.form, t.space_after, t.lemma or "", t.tag or "") for t in sentence.tokens]
-    return [_base_form(tuple(words[entity.start : entity.end]), polish) for entity in sentence.entities()]
+    bases = []
+    for start, end, _, depth in sentence.entities():
+        if depth:
+            continue
+        segments = []
+        for position, token in enumerate(sentence.tokens[start:end], start + 1):
+            to_head = token.head - position if token.head and start < token.head <= end else 0
+            form, lemma, tag = token.normal or token.form, token.lemma or "", token.tag or ""
+            segments.append(
+                (token.form, form, token.space_after and position < end, lemma, tag, to_head, token.ne or "")
+            )
+        bases += [BaseForm(*found[-2:]) for found in _entities(tuple(segments), start == 0, polish)]
+    return bases
 
 
-def _base_form(name: tuple[Word, ...], polish: bool) -> BaseForm:
-    base = spell(name, [word.lemma or word.form for word in name])
-    return BaseForm(base, polish and name[0].tag.startswith("adj") and base.islower())
+def _taken(tokens: TokenRows, name: str, rows: np.ndarray) -> pa.Array:
+    if name not in tokens.column_names:
+        return pa.nulls(len(rows), TOKENS.field(name).type)
+    values = tokens[name].take(rows).cast(TOKENS.field(name).type)
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def _segments(inside: dict[str, pa.Array], starts: np.ndarray) -> list[Segment]:
+    """Nothing in them tells of what lies outside their entity, so that equal names are equal keys."""
+    rows = np.arange(len(inside["ne"]))
+    entity = np.searchsorted(starts, rows, side="right") - 1
+    first, end = starts[entity], np.append(starts[1:], len(rows))[entity]
+    to_head = inside["head"].fill_null(0).to_numpy() - inside["position"].to_numpy()
+    to_head[(rows + to_head < first) | (rows + to_head >= end)] = 0
+    columns = [
+        inside["token"],
+        pc.coalesce(inside["normal"], inside["token"]),
+        np.asarray(inside["space_after"]) & (rows + 1 < end),
+        inside["lemma"].fill_null(""),
+        inside["tag"].fill_null(""),
+        to_head,
+        inside["ne"],
+    ]
+    return list(zip(*(np.asarray(values).tolist() for values in columns), strict=True))
+
+
+@lru_cache(maxsize=1 << 13)
+def _entities(segments: tuple[Segment, ...], opens_sentence: bool, polish: bool) -> tuple[Found, ...]:
+    """An outermost entity and those in it."""
+    written = [segment[0] for segment in segments]
+    words = tuple(Word(*segment[1:]) for segment in segments)
+    entities = _spans(tuple(word.label for word in words))
+    bases = (
+        polish_bases(words, entities, opens_sentence)
+        if polish
+        else [_plain_base(words[e.start : e.end]) for e in entities]
+    )
+    return tuple(
+        (start, end - 1, type_, spell(words[start:end], written[start:end]), *base)
+        for (start, end, type_, _), base in zip(entities, bases, strict=True)
+    )
+
+
+@lru_cache(maxsize=1 << 10)
+def _spans(labels: tuple[str, ...]) -> list[Entity]:
+    return to_spans(labels)
+
+
+def _plain_base(words: tuple[Word, ...]) -> BaseForm:
+    """In another language a word has its lemma, and a phrase stays as it is."""
+    if len(words) == 1 and words[0].lemma:
+        return BaseForm(words[0].lemma, derived=False)
+    return BaseForm(spell(words, [word.form for word in words]), derived=False)
