@@ -26,7 +26,8 @@ available_node_types:
       <<: &every_node
         # CHANGE: an Ubuntu 24.04 image with NVIDIA drivers, in the region above.
         ImageId: ami-00000000000000000
-        # CHANGE: a profile that may read and write the bucket, and let the head start instances.
+        # CHANGE: a profile that may read and write the bucket, start instances, and pass its own role to
+        # them (iam:PassRole).
         IamInstanceProfile: {Name: annotator-node}
         BlockDeviceMappings:
           - DeviceName: /dev/sda1
@@ -56,13 +57,14 @@ file_mounts:
 setup_commands:
   - sudo apt-get update && sudo apt-get install -y python3-venv
   - python3 -m venv ~/venv
-  - ~/venv/bin/pip install "$(ls ~/dist/*.whl)[torch]" "ray[default]" boto3
+  # The latest wheel, and the same libraries on a node that joins days after the head.
+  - ~/venv/bin/pip install --constraint ~/dist/constraints.txt "$(ls ~/dist/*.whl | sort -V | tail -1)[torch]" "ray[default]" boto3
   - grep -q venv/bin ~/.bashrc || echo 'export PATH="$HOME/venv/bin:$PATH"' >> ~/.bashrc
 
 head_start_ray_commands:
   - ray stop
-  - ray start --head --port=6379 --disable-usage-stats --autoscaling-config=~/ray_bootstrap_config.yaml
+  - ulimit -n 65536; RAY_worker_niceness=0 ray start --head --port=6379 --disable-usage-stats --autoscaling-config=~/ray_bootstrap_config.yaml
 
 worker_start_ray_commands:
   - ray stop
-  - ray start --address=$RAY_HEAD_IP:6379 --disable-usage-stats
+  - ulimit -n 65536; RAY_worker_niceness=0 ray start --address=$RAY_HEAD_IP:6379 --disable-usage-stats

@@ -8,6 +8,9 @@ from pyarrow import fs
 
 from annotator.errors import UserError
 
+# The waits between them double from 50 ms, so a request outlasts an outage of 100 s.
+_N_RETRIES = 12
+
 
 @dataclass(frozen=True)
 class S3Access:
@@ -32,7 +35,7 @@ class S3Access:
             first("AWS_SESSION_TOKEN"),
         )
 
-    def connect(self) -> fs.FileSystem:
+    def connect(self, n_retries: int = _N_RETRIES) -> fs.FileSystem:
         if bool(self.access_key) != bool(self.secret_key):
             raise UserError("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither")
         if self.endpoint or self.access_key:
@@ -44,7 +47,12 @@ class S3Access:
             access_key=self.access_key,
             secret_key=self.secret_key,
             session_token=self.session_token,
+            retry_strategy=fs.AwsDefaultS3RetryStrategy(n_retries),
+            allow_delayed_open=True,  # A small file is then written in one request, not three.
         )
+
+
+_reached: set[S3Access] = set()
 
 
 def resolve(location: str | os.PathLike[str]) -> tuple[fs.FileSystem, str]:
@@ -63,4 +71,17 @@ def resolve(location: str | os.PathLike[str]) -> tuple[fs.FileSystem, str]:
             "an S3 address is s3://BUCKET/PATH; give the rest in AWS_ENDPOINT_URL, AWS_REGION, "
             "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
         )
-    return S3Access.from_environment().connect(), path.rstrip("/")
+    access = S3Access.from_environment()
+    if access not in _reached:
+        _require_answer(access, bucket)
+        _reached.add(access)
+    return access.connect(), path.rstrip("/")
+
+
+def _require_answer(access: S3Access, bucket: str) -> None:
+    """A mistyped endpoint is told at once. Only a store that has answered is waited for."""
+    try:
+        access.connect(n_retries=3).get_file_info(bucket)
+    except OSError as error:
+        if "NETWORK_CONNECTION" in str(error):
+            raise UserError(f"no S3 store answers at {access.endpoint or 'Amazon'}: {error}") from error

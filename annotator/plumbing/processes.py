@@ -38,7 +38,7 @@ class Processes:
             return
         try:
             futures = (executor.submit(function, *arguments, *shared) for arguments in calls)
-            yield from _in_order(futures, lambda: self._workers)
+            yield from in_order(futures, lambda: self._workers)
         except BrokenProcessPool as error:
             raise UserError("a worker was killed, perhaps for lack of memory: try fewer --workers") from error
 
@@ -55,7 +55,7 @@ class RayProcesses(Processes):
         task, stored = ray.remote(function), list(map(ray.put, shared))
         try:
             futures = (task.remote(*arguments, *stored).future() for arguments in calls)
-            yield from _in_order(futures, lambda: max(1, ray.cluster_resources().get("CPU", 1)))
+            yield from in_order(futures, lambda: max(1, ray.cluster_resources().get("CPU", 1)))
         except ray.exceptions.RayError as error:
             cause = getattr(error, "cause", None)
             if isinstance(cause, UserError):
@@ -63,7 +63,7 @@ class RayProcesses(Processes):
             raise UserError(f"a worker failed: {cause or error}") from None
 
 
-def _in_order(futures: Iterable[Future[R]], n_workers: Callable[[], int]) -> Iterator[R]:
+def in_order(futures: Iterable[Future[R]], n_workers: Callable[[], int]) -> Iterator[R]:
     """Starts work only a little ahead of the caller, so that finished results don't pile up."""
     pending: deque[Future[R]] = deque()
     for future in futures:

@@ -5,6 +5,7 @@ import secrets
 import shutil
 import site
 import socket
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ from urllib.parse import urlsplit
 from annotator.errors import UserError
 
 _OBJECT_STORE_BYTES_A_WORKER = 128 * 2**20
+# Ray refuses more on macOS, and over 10 GB where /dev/shm is small. Past it, objects spill to the disk.
+_MOST_OBJECT_STORE_BYTES = 2 * 2**30 if sys.platform == "darwin" else 10**10
 # Ray's sockets lie under its folder, and a socket's path holds about a hundred bytes.
 _LONGEST_TEMPORARY_PATH = 20
 USER_HOME = "ANNOTATOR_USER_HOME"
@@ -34,6 +37,7 @@ def private_environment(home: Path) -> dict[str, str]:
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "RAY_worker_niceness": "0",  # At Ray's 15, any other busy process would starve the workers.
         "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # Under `uv run` Ray would copy the whole working directory.
     }
 
@@ -52,7 +56,7 @@ def own_ray(n_workers: int, n_gpus: int) -> Iterator[None]:
             num_cpus=n_workers,
             num_gpus=n_gpus,
             include_dashboard=False,
-            object_store_memory=(n_workers + 1) * _OBJECT_STORE_BYTES_A_WORKER,
+            object_store_memory=min((n_workers + 1) * _OBJECT_STORE_BYTES_A_WORKER, _MOST_OBJECT_STORE_BYTES),
             _temp_dir=str(home),
         ):
             os.environ["HOME"] = os.environ[USER_HOME]  # S3 credentials may lie there.
