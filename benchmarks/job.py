@@ -19,7 +19,7 @@ from measuring import TimedEngine
 
 from annotator import DEFAULT_MODEL
 from annotator.corpus.commit import ShardFiles
-from annotator.corpus.feed import ShardInput
+from annotator.corpus.shard_input import ShardInput
 from annotator.corpus.reader import Corpus
 from annotator.inputs import ReadOptions, Record, discover, read
 from annotator.model.folder import ModelFolder

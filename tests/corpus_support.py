@@ -1,14 +1,19 @@
 """Real corpus folders, made without a model."""
 
 import json
+from contextlib import closing
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from annotator.columns import TOKENS
+from annotator.corpus import making
+from annotator.corpus.backlog import Backlog, mark_outdated
 from annotator.corpus.commit import ShardFiles, commit
 from annotator.corpus.digests import digests_of, id_digest
+from annotator.corpus.duplicates import Duplicates
 from annotator.corpus.feed import Feed
+from annotator.corpus.loading import Loader
 from annotator.corpus.plan import Plan, PlannedSource, PlanStep, Portion
 from annotator.corpus.planning.backfill import backfill
 from annotator.corpus.planning.planner import Planner
@@ -20,8 +25,7 @@ from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
 from annotator.corpus.tables import DOCUMENTS, REJECTED
 from annotator.inputs import Record, Reject, read
-from annotator.plumbing.progress import Display
-from annotator.runtime.job import find_sources, pending_shards
+from annotator.runtime.job import find_sources
 from annotator.runtime.settings import AnnotationJob
 from annotator.text.document import Document
 
@@ -41,6 +45,10 @@ def chain_tokens(documents):
                 | {"head": position - 1, "ud_head": position - 1, "space_after": True}
             )
     return pa.Table.from_pylist(rows, TOKENS)
+
+
+def row_of(document):
+    return {"doc_id": document.id, "text": document.text}
 
 
 def shard_files(documents, tokens=None, rejected=(), version=2):
@@ -109,13 +117,20 @@ def build(inputs, output, *, model=MODEL, redo=False, allow_loss=False, opened=N
         )
         given = planner.update(find_sources(job, plan), job.reading, reader)
         feed = Feed(run.writer, plan, given, removals, allow_loss=allow_loss)
-        pending = pending_shards(run, plan, removals, Display(), redo=redo)
-        for number in pending:
-            shard = feed.load(number)
-            files = shard_files(
-                shard.documents().to_pylist(), None, shard.rejected().to_pylist(), plan.format
+        backlog = Backlog.find(run.writer, plan, removals, redo=redo)
+        with closing(Duplicates(storage, plan, removals, backlog.with_gaps)) as duplicates:
+            wrong = {number for number, own in backlog.duplicates.items() if own != duplicates.digest(number)}
+            mark_outdated(run.writer, wrong)
+            loader, pending = (
+                Loader(run.writer, plan, feed, duplicates, backlog.unread),
+                sorted(backlog.unannotated),
             )
-            commit_shard(run.writer, plan, number, files, shard.removals)
+            for number in sorted({*pending, *wrong, *backlog.outdated}):
+                shard = loader.load(number, model)
+                files = making.make_files(shard, lambda documents: [chain_tokens(map(row_of, documents))])
+                making.commit_shard(
+                    run.writer, shard, making.record_for(shard, files, run.writer.run, "onnx"), files
+                )
     return pending
 
 

@@ -27,7 +27,7 @@ from annotator.corpus.reader import Corpus
 from annotator.corpus.storage import Storage
 from annotator.errors import UserError
 from annotator.exports.job import export
-from annotator.runtime import job
+from annotator.runtime import passes
 from annotator.runtime.worker import ShardWorker
 
 TINY = ROOT / "tests/model/format_1"
@@ -43,7 +43,7 @@ class InlinePool:
         if folder.hash not in _workers:
             _workers[folder.hash] = ShardWorker(folder)
             _workers[folder.hash]._engine.own  # noqa: B018 (its folder may be gone when it is next used)
-        self._worker, self._writer = _workers[folder.hash], writer.for_worker("w1")
+        self._worker, self._writer = _workers[folder.hash], writer.for_worker()
 
     def resize(self, _):
         return 1
@@ -62,9 +62,9 @@ class InlinePool:
 
 def command(*arguments):
     """Run the command line in this process. Returns what it printed; a refusal is raised."""
-    arguments = [*arguments, "--workers", 1, "--gpus", 0] if arguments[0] == "run" else arguments
+    arguments = [*arguments, "--workers", 1, "--gpus", 0] if arguments[0] in ("run", "update") else arguments
     with (
-        patch.object(job, "OneProcess", InlinePool),
+        patch.object(passes, "OneProcess", InlinePool),
         patch.object(runs, "LEASE_SECONDS", 0),  # A job that was killed in this process would seem alive.
         patch("signal.signal"),
         redirect_stdout(io.StringIO()) as printed,

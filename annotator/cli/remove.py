@@ -15,7 +15,7 @@ import click
 def remove(folder: str, ids: tuple[str, ...], ids_from: TextIO | None, undo: bool) -> None:
     """Take documents out of a corpus, and keep them out.
 
-    Their text and tokens are deleted, under whatever id, and no later run brings them back.
+    Their text, annotation and corrections are deleted, under whatever id, and no later run brings them back.
     """
     from annotator.corpus import layout
     from annotator.corpus.planning.backfill import backfill
@@ -23,6 +23,7 @@ def remove(folder: str, ids: tuple[str, ...], ids_from: TextIO | None, undo: boo
     from annotator.corpus.removing.removal import Remover
     from annotator.corpus.removing.rewriting import Rewriter
     from annotator.corpus.runs import exclusive_run
+    from annotator.corpus.tables import FORMATS
     from annotator.errors import UserError
     from annotator.plumbing.figures import counted, listed
 
@@ -58,9 +59,10 @@ def remove(folder: str, ids: tuple[str, ...], ids_from: TextIO | None, undo: boo
         )
     if done.shards and not corpus.storage.is_local:
         click.echo("If the bucket keeps versions, delete the old versions of these, which hold the text:")
-        files = [
-            layout.table_file(table, shard) for shard in done.shards for table in ("documents", "tokens")
-        ]
+        tables = [table for table in reversed(FORMATS[corpus.plan.format]) if table != "rejected"]
+        files = [layout.table_file(table, shard) for shard in done.shards for table in tables]
+        if corpus.storage.exists(layout.CORRECTIONS):
+            files.append(layout.CORRECTIONS)
         click.echo("\n".join(f"  {corpus.storage}/{name}" for name in (*files, f"{layout.WRITERS}/*")))
     if unknown:
         raise UserError(

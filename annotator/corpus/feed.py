@@ -1,19 +1,17 @@
 """Reading a planned shard's records back from the inputs or, where one is gone, from the corpus."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
-import pyarrow as pa
-
 from annotator.corpus.layout import COPY, DETAILS, LOST, REMOVED, REPEATED_ID
-from annotator.corpus.plan import Plan, PlannedSource, PlanStep, Portion
+from annotator.corpus.plan import Plan, PlannedSource, Portion
 from annotator.corpus.portions import is_portion
 from annotator.corpus.reader import stored_table
 from annotator.corpus.reading import options_of, read_as_named, sources_of
 from annotator.corpus.removing.takedowns import Removals
-from annotator.corpus.salvage import NO_POSITION, Salvage
-from annotator.corpus.tables import DOCUMENTS, FORMAT_VERSION, REJECTED
+from annotator.corpus.salvage import Salvage
+from annotator.corpus.shard_input import ShardInput
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 from annotator.inputs import InputSource, Record, Reject, read
@@ -21,52 +19,6 @@ from annotator.inputs import InputSource, Record, Reject, read
 
 class InputChanged(UserError):
     """An input no longer gives the records that the plan has for a shard."""
-
-
-@dataclass
-class ShardInput:
-    """All that a worker needs to make a shard, so workers never open an input."""
-
-    number: int
-    content: str
-    removals: int
-    items: list[Record | Reject]
-    format: int = FORMAT_VERSION
-
-    @property
-    def records(self) -> list[Record]:
-        return [item for item in self.items if isinstance(item, Record)]
-
-    def reject(self, index: int, reason: str, message: str) -> None:
-        item = self.items[index]
-        if isinstance(item, Record):
-            self.items[index] = Reject(item.source, item.position, reason, message, item.document.id)
-
-    def documents(self) -> pa.Table:
-        rows = [
-            {
-                "doc_id": item.document.id,
-                "text": item.document.text,
-                "source": item.source,
-                "metadata": item.metadata,
-            }
-            for item in self.records
-        ]
-        return pa.Table.from_pylist(rows, DOCUMENTS)
-
-    def rejected(self) -> pa.Table:
-        rows = [
-            {
-                "doc_id": item.doc_id,
-                "source": item.source,
-                "position": None if item.reason == REMOVED or item.position == NO_POSITION else item.position,
-                "reason": item.reason,
-                "detail": item.message,
-            }
-            for item in self.items
-            if isinstance(item, Reject)
-        ]
-        return pa.Table.from_pylist(rows, REJECTED)
 
 
 class PortionReader:
@@ -107,6 +59,10 @@ class Feed:
         self._writer, self._plan, self._removals, self._allow_loss = writer, plan, removals, allow_loss
         self._inputs = PortionReader(plan, given)
         self._salvage = Salvage(writer.storage, plan, removals)
+
+    @property
+    def n_removals(self) -> int:
+        return self._removals.count
 
     def load(self, number: int) -> ShardInput:
         planned = self._plan.shards[number]
@@ -151,9 +107,5 @@ class Feed:
 
     def _forget_fingerprint(self, planned: PlannedSource) -> None:
         """Make the next run read it again, even if its size and time are the same."""
-        if planned.fingerprint and self._plan.model:
-            sources = [replace(planned, fingerprint="")]
-            step = PlanStep(
-                model=self._plan.model, sources=sources, portions=[], repeats={}, complete=self._plan.complete
-            )
-            self._plan.append(self._writer, step)
+        if planned.fingerprint:
+            self._plan.amend(self._writer, sources=[replace(planned, fingerprint="")])

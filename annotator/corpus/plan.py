@@ -5,9 +5,11 @@ input has changed, restates portions of earlier ones. Beside each step lie the d
 """
 
 import hashlib
+import json
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from pydantic import ConfigDict, Field, ValidationError
@@ -48,6 +50,14 @@ class PlannedSource:
     reading: str  # The settings it was read with, as JSON.
     complete: bool  # Whether all its records are in shards.
     own_options: tuple[str, ...] = ()  # The settings that were changed for this file alone.
+    folder: str = ""  # The name of the input folder that it first came from.
+    fields: dict[str, Any] = field(default_factory=dict)  # The metadata that `--set` gave it.
+
+
+@dataclass(frozen=True, slots=True)
+class StoredSheet:
+    location: str
+    hash: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +72,10 @@ class Portion:
     characters: int
     digest: str
     unreadable: str = ""  # Why a whole file gave no document, if one here did not.
+    marks: str | None = None  # The digest of its speakers and `lines`, of which 0.2.0 knew nothing.
+
+    def has_records_of(self, other: "Portion") -> bool:
+        return self.digest == other.digest and self.marks in (None, other.marks)
 
 
 class PlanStep(Stored):
@@ -82,6 +96,8 @@ class PlanStep(Stored):
     """The digests of the files that this step finds to be copies."""
     clashing: list[int] | None = None
     """The sources that reuse the ids of other files for other texts, if this step settles the repeats."""
+    sheets: list[StoredSheet] | None = None
+    """All the sheets of metadata, the latest last, if this step changes them."""
 
 
 @dataclass(slots=True)
@@ -102,7 +118,8 @@ class PlannedShard:
     @property
     def content(self) -> str:
         """Changes whenever the shard's rows would."""
-        parts = [*(portion.digest for portion in self.portions.values()), *map(str, self.repeats)]
+        parts = [portion.digest + (portion.marks or "") for portion in self.portions.values()]
+        parts += map(str, self.repeats)
         parts += (f"copy{index}" for index in self.copies)
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
@@ -118,6 +135,7 @@ class Plan:
         self.shards: dict[int, PlannedShard] = {}
         self.copied_files: set[int] = set()
         self.clashing: list[int] = []
+        self.sheets: list[StoredSheet] = []
         self.steps: list[PlanStep] = []
         self._n_settled = 0
         self._unstored: dict[str, bytes] = {}
@@ -154,6 +172,8 @@ class Plan:
             self.shards[shard].copies = copies
         self.copied_files.update(step.copied_files)
         self.steps.append(step)
+        if step.sheets is not None:
+            self.sheets = step.sheets
         if step.clashing is not None:
             self.clashing = step.clashing
         if step.complete or step.clashing is not None:
@@ -173,6 +193,11 @@ class Plan:
         )
         self.add(step)
 
+    def amend(self, writer: Writer, **changes: Any) -> None:
+        """Store a step that plans no records: it has a new `model`, `sources` or `sheets`."""
+        same = {"model": self.model, "sources": [], "portions": [], "repeats": {}, "complete": self.complete}
+        self.append(writer, PlanStep(**same | changes))
+
     def with_step(self, step: PlanStep, ids: bytes, digests: bytes) -> "Plan":
         """The plan as it would be after a step. Nothing is stored."""
         trial, number = Plan(), len(self.steps)
@@ -182,12 +207,31 @@ class Plan:
         trial._unstored = {step_file(number, "ids"): ids, step_file(number, "digests"): digests}
         return trial
 
+    def has_content_of(self, record: ShardRecord) -> bool:
+        """Whether a shard's files hold the records that are now planned for it."""
+        return record.shard in self.shards and record.content == self.shards[record.shard].content
+
     def is_met_by(self, record: ShardRecord) -> bool:
         """Whether a record commits its shard as now planned, not an earlier version of it."""
-        shard, model = self.shards.get(record.shard), self.model
-        if shard is None or model is None or record.content != shard.content:
-            return False
-        return (record.model.hash, record.model.dictionary) == (model.hash, model.dictionary)
+        return (
+            self.has_content_of(record)
+            and (record.state, record.format, record.model) == ("done", self.format, self.model)
+            and record.added_metadata == self.added_metadata(record.shard)
+        )
+
+    def added_metadata(self, shard: int) -> str:
+        """Changes whenever what is added to the metadata of a shard's documents may. Empty if nothing is."""
+        sources = [self.sources[number] for number, own in self.shards[shard].portions.items() if own.count]
+        added = [
+            (source.number, source.folder, source.fields)
+            for source in sources
+            if source.folder or source.fields
+        ]
+        if self.format == 1 or not (added or self.sheets):
+            return ""
+        return hashlib.sha256(
+            json.dumps([added, [sheet.hash for sheet in self.sheets]]).encode()
+        ).hexdigest()[:16]
 
     def outdated_shards(self, storage: Storage) -> list[int]:
         """The shards that have documents stored, and no record which says that those are the planned ones."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from annotator.corpus.digests import NO_ID, digests_of, id_digest
 from annotator.corpus.plan import Portion
@@ -19,13 +20,13 @@ class PortionBuilder:
         self.shard, self.source, self.first = shard, source, first
         self.count = self.characters = self._documents = 0
         self.ids, self.digests = bytearray(), bytearray()
-        self._digest = hashlib.sha256()
+        self._digest = _PortionDigest()
         self._unreadable = ""
 
     def add(self, item: Record | Reject) -> None:
         self.count += 1
         self.digests += digests_of(item)
-        self._digest.update(_spelled(item))
+        self._digest.add(item)
         if isinstance(item, Record):
             self.ids += id_digest(item.document.id)
             self._documents += 1
@@ -36,17 +37,34 @@ class PortionBuilder:
                 self._unreadable = f"{item.source}: {item.message}"
 
     def portion(self) -> Portion:
-        digest = self._digest.hexdigest()[:32]
+        digest, marks = self._digest.result()
         sizes = (self.count, self._documents, self.characters)
-        return Portion(self.shard, self.source, self.first, *sizes, digest, self._unreadable)
+        return Portion(self.shard, self.source, self.first, *sizes, digest, self._unreadable, marks)
+
+
+class _PortionDigest:
+    def __init__(self) -> None:
+        self._records, self._marks = hashlib.sha256(), hashlib.sha256()
+        self._has_marks = False
+
+    def add(self, item: Record | Reject) -> None:
+        self._records.update(_spelled(item))
+        if isinstance(item, Record) and (item.speakers or item.document.lines != "auto"):
+            self._marks.update(ascii((item.document.id, item.document.lines, item.speakers)).encode())
+            self._has_marks = True
+
+    def result(self) -> tuple[str, str]:
+        """A portion's `digest` and `marks`."""
+        return self._records.hexdigest()[:32], self._marks.hexdigest()[:16] if self._has_marks else ""
 
 
 def is_portion(items: Iterable[Record | Reject], portion: Portion) -> bool:
     """Whether these are the records that were planned."""
-    digest = hashlib.sha256()
+    found = _PortionDigest()
     for item in items:
-        digest.update(_spelled(item))
-    return digest.hexdigest()[:32] == portion.digest
+        found.add(item)
+    digest, marks = found.result()
+    return portion.has_records_of(replace(portion, digest=digest, marks=marks))
 
 
 def _spelled(item: Record | Reject) -> bytes:

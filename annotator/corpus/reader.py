@@ -53,12 +53,14 @@ class Shard:
         name = layout.table_file(table, self.number)
         return self.storage.path(name) if table in self.record.files else None
 
-    def read(self, table: Table, columns: Sequence[str] | None = None) -> pa.Table:
-        """The whole of a table, or some of its columns."""
+    def read(
+        self, table: Table, columns: Sequence[str] | None = None, *, coded: Sequence[str] = ()
+    ) -> pa.Table:
+        """The whole of a table, or some of its columns. Stored ones that are `coded` come as dictionaries."""
         if table not in self.record.files:
             entities = entity_rows(self.read("tokens"), polish=bool(self.record.model.dictionary))
             return completed(table, pa.table(entities), columns)
-        with open_table(self.storage, table, self.number) as file:
+        with open_table(self.storage, table, self.number, coded) as file:
             if self.hidden:
                 return completed(table, without(table, file.read(use_threads=False), self.hidden), columns)
             needed = needed_for(columns, file.schema_arrow.names) if columns else None
@@ -87,11 +89,19 @@ class Shard:
 
 
 @contextmanager
-def open_table(storage: Storage, table: Table, shard: int) -> Iterator[pq.ParquetFile]:
+def open_table(
+    storage: Storage, table: Table, shard: int, coded: Sequence[str] = ()
+) -> Iterator[pq.ParquetFile]:
     name = layout.table_file(table, shard)
     try:
         with storage.open(name) as source:
-            yield pq.ParquetFile(source, page_checksum_verification=True)
+            file = pq.ParquetFile(source, page_checksum_verification=True)
+            if coded:
+                stored = needed_for(coded, file.schema_arrow.names)
+                file = pq.ParquetFile(
+                    source, metadata=file.metadata, read_dictionary=stored, page_checksum_verification=True
+                )
+            yield file
     except (OSError, pa.ArrowException) as error:
         raise Unreadable(
             f"cannot read {storage}/{name} ({error}): run `annotator verify`, then repeat the job to mend it"

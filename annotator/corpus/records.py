@@ -36,6 +36,14 @@ class ModelIdentity(Stored):
         """The model that divides the text, and makes every layer that no other does."""
         return self.model_copy(update={"layers": {}})
 
+    @property
+    def latest_dictionary(self) -> str:
+        """The hash of the user's dictionary that was last used."""
+        return next(reversed(self.layers.values()), self).user_dictionary
+
+    def makers(self) -> set["ModelIdentity"]:
+        return {self.base, *self.layers.values()}
+
     def maker_of(self, layer: Layer) -> "ModelIdentity":
         return self.layers.get(layer) or self.base
 
@@ -108,6 +116,11 @@ class ShardRecord(Stored):
     files: dict[Table, FileSum]
     seconds: dict[str, float]
     """The worker's wall time in each stage."""
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether it lacks documents that the plan has for it, other than removed ones."""
+        return layout.CRASHED in self.reasons or layout.LOST in self.reasons
 
     @property
     def first_removals(self) -> int:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from annotator.corpus import layout
+from annotator.corpus.correcting.store import Corrections
 from annotator.corpus.plan import Plan
 from annotator.corpus.reader import Shard
 from annotator.corpus.records import Counts, ModelIdentity, read_records
@@ -21,6 +22,7 @@ _SATURATED = 0.8
 class Status:
     state: str  # finished, planning, running, interrupted, failed, killed, unfinished or removing
     error: str
+    format: int
     model: ModelIdentity | None
     shards: int
     planned_shards: int
@@ -28,6 +30,8 @@ class Status:
     planned_characters: int
     counts: Counts
     reasons: dict[str, int]
+    languages: dict[str, int]
+    corrections_aside: int  # Corrected sentences that the text no longer has.
     bytes: int
     run: RunRecord | None  # The latest that annotated something.
     bottleneck: str | None
@@ -38,7 +42,7 @@ def status_of(storage: Storage, plan: Plan | None = None) -> Status:
     """Reads the plan and the records, and no table unless a removal was cut short."""
     layout.require_corpus(storage)
     runs = (read_run(storage, name) for name in reversed(run_names(storage)))
-    jobs = (run for run in runs if run and run.command == "run")
+    jobs = (run for run in runs if run and run.command != "remove")
     latest = next(jobs, None)
     alive = latest is not None and seems_alive(latest)
     working = (
@@ -48,6 +52,7 @@ def status_of(storage: Storage, plan: Plan | None = None) -> Status:
     plan = plan or Plan.load(storage)
     counts: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
+    languages: Counter[str] = Counter()
     n_shards = n_bytes = done = 0
     removals, is_removing = Removals(storage), False
     for stored in read_records(storage):
@@ -57,6 +62,7 @@ def status_of(storage: Storage, plan: Plan | None = None) -> Status:
         record = Shard(storage, stored).after(removals).record
         counts.update(vars(record.counts))
         reasons.update(record.reasons)
+        languages.update(record.languages)
         n_shards += 1
         n_bytes += sum(file.size for file in record.files.values())
         done += plan.shards[record.shard].characters
@@ -75,9 +81,11 @@ def status_of(storage: Storage, plan: Plan | None = None) -> Status:
             if latest
             else "unfinished"
         )
+    n_corrections = Corrections.count(storage)
     return Status(
         state=state,
         error=latest.error if latest and state == "failed" else "",
+        format=plan.format,
         model=plan.model,
         shards=n_shards,
         planned_shards=len(plan.shards),
@@ -85,6 +93,8 @@ def status_of(storage: Storage, plan: Plan | None = None) -> Status:
         planned_characters=planned,
         counts=Counts(**counts),
         reasons=dict(reasons.most_common()),
+        languages=dict(languages.most_common()),
+        corrections_aside=max(n_corrections - counts["corrected_sentences"], 0) if state == "finished" else 0,
         bytes=n_bytes,
         run=working,
         bottleneck=bottleneck(working) if working and working.stages else None,

@@ -1,13 +1,19 @@
 """The columns of a corpus's tables, in each version of the format."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Literal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from annotator.columns import TOKENS, column
+from annotator.layers import PARTS, Layer
 from annotator.names.table import ENTITIES
+from annotator.sentences.table import starts_of
+from annotator.text.document import Span
 
 FORMAT_VERSION = 2
 
@@ -70,19 +76,46 @@ _DEFAULTS = {"corrected": False, "lines": "auto"}
 
 def needed_for(columns: Sequence[str], stored: Sequence[str]) -> list[str]:
     """Which of a file's columns to read, in order to give these."""
-    wanted = (name if name in stored else _STAND_INS.get(name, "doc_id") for name in columns)
-    return list(dict.fromkeys(wanted))
+    wanted = (name if name in stored else _STAND_INS.get(name) for name in columns)
+    return list(dict.fromkeys(filter(None, wanted)))
 
 
 def completed(table: Table, rows: pa.Table, columns: Sequence[str] | None = None) -> pa.Table:
     """Rows of any format in the columns of the latest, or in some of those."""
-    schema = pa.schema(map(TABLES[table].field, columns)) if columns else TABLES[table]
-    arrays = []
-    for name, type_ in zip(schema.names, schema.types, strict=True):
-        values = rows[name] if name in rows.column_names else pa.nulls(len(rows), type_)
-        if values.null_count and _STAND_INS.get(name) in rows.column_names:
-            values = pc.coalesce(values, rows[_STAND_INS[name]])
+    fields, arrays = [], []
+    for field in map(TABLES[table].field, columns or TABLES[table].names):
+        name, stand_in = field.name, _STAND_INS.get(field.name)
+        values = rows[name] if name in rows.column_names else pa.nulls(len(rows), field.type)
+        if values.null_count and stand_in in rows.column_names:
+            values = rows[stand_in] if values.null_count == len(rows) else pc.coalesce(values, rows[stand_in])
         elif values.null_count and name in _DEFAULTS:
             values = values.fill_null(_DEFAULTS[name])
+        fields.append(field.with_type(values.type) if pa.types.is_dictionary(values.type) else field)
         arrays.append(values)
-    return pa.table(arrays, schema=schema)
+    return pa.table(arrays, schema=pa.schema(fields))
+
+
+def columns_with_confidence(layers: Iterable[Layer]) -> list[str]:
+    return [name for layer in layers for name in (*PARTS[layer].columns, PARTS[layer].confidence) if name]
+
+
+def filled_columns(tokens: pa.Table) -> set[str]:
+    """Those that are not null throughout."""
+    return {name for name in tokens.column_names if tokens[name].null_count < len(tokens)}
+
+
+def by_document(tokens: pa.Table) -> dict[str, tuple[int, int]]:
+    """Where the rows of each document start and end."""
+    firsts = np.flatnonzero((tokens["position"].to_numpy() == 1) & (tokens["sentence"].to_numpy() == 1))
+    extents = pairwise([*firsts.tolist(), len(tokens)])
+    return dict(zip(tokens["doc_id"].take(firsts).to_pylist(), extents, strict=True))
+
+
+def segment_spans(tokens: pa.Table) -> dict[str, list[list[Span]]]:
+    """Each document's segments, as `Document.sentences` takes them."""
+    spans = list(zip(tokens["start"].to_numpy().tolist(), tokens["end"].to_numpy().tolist(), strict=True))
+    firsts, found = starts_of(tokens), defaultdict(list)
+    extents = pairwise([*firsts.tolist(), len(tokens)])
+    for doc_id, (first, last) in zip(tokens["doc_id"].take(firsts).to_pylist(), extents, strict=True):
+        found[doc_id].append(spans[first:last])
+    return dict(found)

@@ -6,6 +6,7 @@ its check is then gone, so the rename fails; whatever it writes later fails the 
 and no conditional write, so it holds on S3 as on a disk.
 """
 
+import itertools
 import uuid
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -16,6 +17,8 @@ from annotator.corpus.storage import Storage
 from annotator.errors import UserError
 
 MARKER = ".open"
+
+_worker_numbers = itertools.count(1)
 
 
 class Revoked(UserError):
@@ -41,9 +44,9 @@ class Writer:
     def open(self, content: bytes = b"") -> None:
         self.storage.write(marker_file(self.name), content)
 
-    def for_worker(self, worker: str) -> "Writer":
-        """A writer that can be revoked alone, and is revoked with its run."""
-        writer = Writer(self.storage, self.run, worker)
+    def for_worker(self, worker: str = "") -> "Writer":
+        """A writer that can be revoked alone, and is revoked with its run. By default its name is new."""
+        writer = Writer(self.storage, self.run, worker or f"w{next(_worker_numbers)}")
         self.publish({marker_file(writer.name): b""})
         return writer
 

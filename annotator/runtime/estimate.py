@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from annotator.corpus.feed import ShardInput
 from annotator.corpus.plan import Plan
 from annotator.corpus.portions import Cutter
+from annotator.corpus.shard_input import ShardInput
 from annotator.inputs import Record, Reject
 from annotator.model.base_encoder import require_base_encoder
 from annotator.model.card import Card
@@ -146,8 +146,8 @@ def _excerpt(record: Record, start: int, end: int) -> Record:
     document = record.document
     if end - start == len(document.text):
         return record
-    excerpt = Document(document.id, document.text[start:end])
-    return replace(record, document=excerpt, metadata="{}" if start else record.metadata)
+    excerpt = Document(document.id, document.text[start:end], lines=document.lines)
+    return replace(record, document=excerpt, speakers=(), metadata="{}" if start else record.metadata)
 
 
 def _machines(job: AnnotationJob, card: Card, display: Display) -> tuple[int, int]:

@@ -2,45 +2,42 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotator import DEFAULT_MODEL
 from annotator.corpus import layout
-from annotator.corpus.checking.damage import DamageCheck
-from annotator.corpus.feed import Feed
-from annotator.corpus.model_copy import choose_model, keep_model
+from annotator.corpus.metadata import Unmatched, add_sheet
 from annotator.corpus.plan import Plan
 from annotator.corpus.planning.planner import Planner
+from annotator.corpus.reader import Corpus
 from annotator.corpus.reading import options_of
-from annotator.corpus.records import read_records
+from annotator.corpus.records import ModelIdentity
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.runs import Run, exclusive_run
 from annotator.corpus.status import Status, status_of
 from annotator.corpus.storage import Storage
-from annotator.corpus.writer import Writer
 from annotator.errors import UserError
 from annotator.inputs import InputSource, ReadOptions, Record, Reject, discover, read
 from annotator.inputs.discovery import look_again
+from annotator.inputs.records import storable
+from annotator.inputs.sheet import Sheet
 from annotator.model.base_encoder import require_base_encoder
-from annotator.model.folder import ModelFolder
 from annotator.plumbing import ray_session
-from annotator.plumbing.figures import counted, listed, size
+from annotator.plumbing.figures import listed, size
+from annotator.plumbing.locations import resolve
 from annotator.plumbing.progress import Display
-from annotator.runtime.machine import choose_gpus, count_gpus, count_workers
-from annotator.runtime.meter import Meter
-from annotator.runtime.pool import OneProcess, Pool
-from annotator.runtime.scheduler import Scheduler
+from annotator.runtime.machine import choose_gpus
+from annotator.runtime.makers import Makers, with_base
+from annotator.runtime.passes import Done, Passes
 from annotator.runtime.settings import AnnotationJob
-from annotator.runtime.worker import identity
 
 
 @dataclass(frozen=True)
 class Result:
     status: Status
-    n_annotated: int  # Shards that this run committed.
-    faults: list[str]  # Shards that could not be done, and inputs that gave no document or have changed.
+    done: Done  # Its faults include the inputs that gave no document or have changed.
+    unmatched: Unmatched | None  # If a sheet was given.
 
 
 def run_job(job: AnnotationJob, display: Display, *, redo: bool = False, allow_loss: bool = False) -> Result:
@@ -49,57 +46,99 @@ def run_job(job: AnnotationJob, display: Display, *, redo: bool = False, allow_l
         raise UserError("give the corpus folder with --output")
     storage = Storage.at(job.output)
     plan = Plan.load(storage) if layout.holds_corpus(storage) else Plan()
-    sources = find_sources(job, plan)
+    if plan.format == 1 and (job.metadata or job.set or job.dictionary):
+        raise UserError(
+            f"{storage} has format 1, which keeps no sheet, --set or dictionary: "
+            "run `annotator update` on it first"
+        )
+    sources, sheet = find_sources(job, plan), read_sheet(job)
     n_gpus = 0 if job.address else choose_gpus(job.gpus, display.say)
 
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="annotator-model-")))
-        asked = job.model if "model" in job.model_fields_set else None
-        folder = choose_model(storage, plan.model, asked, DEFAULT_MODEL, scratch, redo=redo)
-        if job.address:
-            stack.enter_context(ray_session.cluster(job.address))
-        else:  # On a cluster each node fetches it, and the driver needs none.
-            require_base_encoder(folder.card)
-        run = stack.enter_context(exclusive_run(storage, "run", display.say))
-        if job.address:
-            from annotator.runtime.ray_pool import require_shared_output
-
-            require_shared_output(run.writer)
+        makers = find_makers(stack, storage)
+        model = _choose_model(job, plan, makers, redo=redo)
+        run = take_over(stack, storage, job, "run", display)
         if plan.catch_up(storage):  # The job before ours went on until we had the folder.
-            sources = find_sources(job, plan)
-            folder = choose_model(storage, plan.model, asked, DEFAULT_MODEL, scratch, redo=redo)
+            sources, model = find_sources(job, plan), _choose_model(job, plan, makers, redo=redo)
+
+        def accepted() -> None:
+            makers.keep(run.writer)
+            if sheet and (sheets := add_sheet(run.writer, plan, *sheet)) != plan.sheets:
+                plan.amend(run.writer, model=plan.model or model, sheets=sheets)
+
         removals, n_steps, annotated = Removals(storage), len(plan.steps), set[str]()
         reader = watched_reader(job.reading, sources, display, annotated)
         planner = Planner(
             run.writer,
             plan,
             removals,
-            identity(folder),
+            model,
             shard_chars=job.shard_chars,
-            layers=folder.card.layers,
+            layers=makers.folder(model).card.layers,
             redo=redo,
             allow_loss=allow_loss,
         )
-        given = planner.update(
-            sources, job.reading, reader, lambda: keep_model(run.writer, folder, asked, scratch)
-        )
+        given = planner.update(sources, job.reading, reader, accepted, job.set)
         if annotated:
             display.say(
                 f"The annotation in {listed(sorted(annotated), 3)} is not kept: only its sentences and "
                 "segments are, and the model annotates them anew."
             )
-        pending = pending_shards(run, plan, removals, display, redo=redo)
-        meter, faults = Meter(run.record, plan, pending), []
-        if pending:
-            display.say(f"Annotating {len(pending):,} of {counted(len(plan.shards), 'shard')}.")
-            pool = _start_pool(stack, job, run.writer, folder, len(pending), n_gpus, display)
-            stack.enter_context(closing(pool))
-            feed = Feed(run.writer, plan, given, removals, allow_loss=allow_loss)
-            faults = Scheduler(pending, feed, pool, meter, display).run()
-    if pending or len(plan.steps) > n_steps:
-        faults += _changed_meanwhile(plan, given)
-    n_annotated = meter.n_done - (meter.n_shards - len(pending))
-    return Result(status_of(storage, plan), n_annotated, [*faults, *_input_faults(plan, given)])
+        passes = Passes(
+            stack, run, plan, removals, job, display, given=given, redo=redo, allow_loss=allow_loss
+        )
+        done = passes.finish(makers, n_gpus)
+    if done.annotated or done.faults or len(plan.steps) > n_steps:
+        done.faults += _changed_meanwhile(plan, given)
+    done.faults += _input_faults(plan, given)
+    return result_of(storage, plan, done, sheet)
+
+
+def _choose_model(job: AnnotationJob, plan: Plan, makers: Makers, *, redo: bool) -> ModelIdentity:
+    """A repeated command undoes nothing that `update` has done since."""
+    before = plan.model
+    folder = makers.choose(before, job.asked_model, redo=redo)
+    if not job.address:  # On a cluster each node fetches it, and the driver needs none.
+        require_base_encoder(folder.card)
+    dictionary = makers.take_dictionary(job.dictionary, folder) if job.dictionary else None
+    is_own = bool(before and before.hash == folder.hash)
+    if before and is_own and dictionary in (before.user_dictionary, before.latest_dictionary):
+        dictionary = None
+    model = with_base(before, folder, dictionary, keep_layers=is_own)
+    makers.check(model, before)
+    return model
+
+
+def find_makers(stack: ExitStack, storage: Storage) -> Makers:
+    return Makers(storage, Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="annotator-model-"))))
+
+
+def take_over(stack: ExitStack, storage: Storage, job: AnnotationJob, command: str, display: Display) -> Run:
+    """Join the job's cluster, if it has one, and become the corpus's only writer."""
+    if job.address:
+        stack.enter_context(ray_session.cluster(job.address))
+    run = stack.enter_context(exclusive_run(storage, command, display.say))
+    if job.address:
+        from annotator.runtime.ray_pool import require_shared_output
+
+        require_shared_output(run.writer)
+    return run
+
+
+def read_sheet(job: AnnotationJob) -> tuple[Sheet, str] | None:
+    """The job's sheet and where it lies."""
+    if not job.metadata:
+        return None
+    location = job.metadata if "://" in job.metadata else resolve(job.metadata)[1]
+    return Sheet.read(job.metadata, job.reading), storable(location)
+
+
+def result_of(storage: Storage, plan: Plan, done: Done, sheet: tuple[Sheet, str] | None) -> Result:
+    def documents() -> Iterator[tuple[str, str]]:
+        for shard in Corpus(storage).shards:
+            yield from zip(*shard.read("documents", ["doc_id", "source"]).to_pydict().values(), strict=True)
+
+    return Result(status_of(storage, plan), done, Unmatched.of(sheet[0], documents()) if sheet else None)
 
 
 def _changed_meanwhile(plan: Plan, given: dict[int, InputSource]) -> Iterator[str]:
@@ -129,13 +168,20 @@ def _input_faults(plan: Plan, given: dict[int, InputSource]) -> Iterator[str]:
 def find_sources(job: AnnotationJob, plan: Plan) -> list[InputSource]:
     if not job.inputs and not plan.sources:
         raise UserError("nothing to annotate: name at least one INPUT file or folder")
-    return discover(
+    own = [
+        *filter(None, [job.output, job.metadata, job.dictionary]),
+        *(sheet.location for sheet in plan.sheets),
+    ]
+    sources = discover(
         job.inputs,
         options=job.reading,
         known={source.location: source.name for source in plan.sources.values()},
         formatted={source.location for source in plan.sources.values() if options_of(source).format},
-        exclude=[job.output] if job.output else [],
+        exclude=own,
     )
+    # A shell's `texts/*` names the sheet that lies among them too.
+    paths = {resolve(location)[1] for location in own}
+    return [source for source in sources if source.path not in paths]
 
 
 def watched_reader(
@@ -156,43 +202,3 @@ def watched_reader(
             yield item
 
     return reader
-
-
-def pending_shards(run: Run, plan: Plan, removals: Removals, display: Display, *, redo: bool) -> list[int]:
-    """The shards that are not committed, are damaged or lack a document whose removal was undone.
-
-    `redo` gives crashed and lost records another chance.
-    """
-    storage = run.writer.storage
-    check, done, n_damaged = DamageCheck(storage), set(), 0
-    for record in filter(plan.is_met_by, read_records(storage)):
-        if check.is_damaged(record):
-            n_damaged += 1
-            run.writer.publish({layout.record_file(record.shard): b""})  # Until it is mended, it is not done.
-        elif not (
-            removals.is_restored(record) or (redo and record.reasons.keys() & {layout.CRASHED, layout.LOST})
-        ):
-            done.add(record.shard)
-    if n_damaged:
-        display.say(f"Mending {counted(n_damaged, 'damaged shard')}.")
-    return sorted(plan.shards.keys() - done)
-
-
-def _start_pool(
-    stack: ExitStack,
-    job: AnnotationJob,
-    writer: Writer,
-    folder: ModelFolder,
-    n_shards: int,
-    n_gpus: int,
-    display: Display,
-) -> Pool:
-    n_workers, gpus = job.workers, job.gpus
-    if not job.address:
-        n_workers, gpus = min(n_shards, job.workers or count_workers(folder.card, n_gpus)), n_gpus
-        if n_workers == 1 and (not n_gpus or (n_shards == 1 and count_gpus())):
-            return OneProcess(writer, folder, "cuda:0" if n_gpus else "cpu")
-        stack.enter_context(ray_session.own_ray(n_workers, n_gpus))
-    from annotator.runtime.ray_pool import RayPool  # Only now: Ray reads its settings as it is imported.
-
-    return RayPool(writer, folder, n_workers, gpus, display.say)

@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Collection
 
 from annotator.corpus.plan import Plan
 from annotator.corpus.records import ShardRecord
@@ -12,9 +13,12 @@ from annotator.plumbing.progress import Display
 
 
 class Meter:
-    def __init__(self, record: RunRecord, plan: Plan, pending: list[int]) -> None:
+    def __init__(self, record: RunRecord, plan: Plan, pending: Collection[int]) -> None:
         self.record = record
+        record.characters = record.segments = 0
+        record.seconds = 0
         self._plan = plan
+        self.committed: set[int] = set()
         self.n_shards = len(plan.shards)
         self.n_done = self.n_shards - len(pending)
         self.characters = sum(shard.characters for shard in plan.shards.values())
@@ -52,6 +56,7 @@ class Meter:
             seconds["encoder wait"], seconds["encode"] = seconds.get("encode", 0), seconds["encoder"]
         self._add(seconds)
         characters = self._plan.shards[shard.shard].characters
+        self.committed.add(shard.shard)
         self.n_done += 1
         self.characters_left -= characters
         total, record = self._seconds, self.record

@@ -45,7 +45,6 @@ class OneProcess:
     def __init__(self, writer: Writer, folder: ModelFolder, device: str) -> None:
         self._run, self._folder, self._device = writer, folder, device
         self._thread = ThreadPoolExecutor(1)
-        self._n_started = 0
         self._busy = False
         self._start()
 
@@ -80,8 +79,7 @@ class OneProcess:
         self._thread.shutdown()
 
     def _start(self) -> None:
-        self._n_started += 1
-        self._writer = self._run.for_worker(f"w{self._n_started}")
+        self._writer = self._run.for_worker()
         context = multiprocessing.get_context("spawn")  # The driver has threads, so it can't fork.
         self._connection, theirs = context.Pipe()
         self._beat, self._listener, self._is_stuck = context.RawValue(c_bool), Listener(START_SECONDS), False

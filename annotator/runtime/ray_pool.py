@@ -4,7 +4,6 @@ Ray restarts and retries nothing here. The driver does, as it alone can tell a l
 that crashes its worker, and can revoke a worker that is only thought dead.
 """
 
-import itertools
 import math
 import time
 from collections import Counter
@@ -65,7 +64,6 @@ class RayPool:
         self._workers: list[PoolActor] = []
         self._encoders: list[PoolActor] = []
         self._busy: dict[Future[Any], PoolActor] = {}
-        self._numbers = itertools.count(1)
         self._surveyed = -_SURVEY_SECONDS
         self._uses_gpus = False
         self._size = 0
@@ -157,7 +155,7 @@ class RayPool:
         while len(self._workers) < n_workers:
             memory = 0 if n_gpus or self._asked_workers else _placeable(worker_memory(self._card))
             actor = _RemoteWorker.options(memory=memory).remote()
-            writer = self._run.for_worker(f"w{next(self._numbers)}")
+            writer = self._run.for_worker()
             starting = actor.start.remote(self._model_files, writer, not n_gpus).future()
             self._workers.append(PoolActor(actor, starting, writer))
         in_use = {member for worker in self._busy.values() for member in (worker, worker.encoder)}

@@ -2,11 +2,13 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
-from annotator.corpus.feed import Feed, InputChanged
+from annotator.corpus.feed import InputChanged
 from annotator.corpus.records import ShardRecord
+from annotator.corpus.shard_input import ShardInput
 from annotator.errors import UserError
 from annotator.plumbing.progress import Display
 from annotator.runtime.meter import Meter
@@ -20,9 +22,18 @@ _POLL_SECONDS = 0.1
 class Scheduler:
     """Holds the text of the shards in flight and of one more, whatever the size of the job."""
 
-    def __init__(self, shards: list[int], feed: Feed, pool: Pool, meter: Meter, display: Display) -> None:
+    def __init__(
+        self,
+        shards: list[int],
+        load: Callable[[int], ShardInput],
+        may_reject: Callable[[int, str | None], bool],
+        pool: Pool,
+        meter: Meter,
+        display: Display,
+    ) -> None:
         self._unread = deque(shards)
-        self._feed, self._pool, self._meter, self._display = feed, pool, meter, display
+        self._load, self._may_reject = load, may_reject
+        self._pool, self._meter, self._display = pool, meter, display
         self._ready: deque[Task] = deque()
         self._flying: dict[Future[Any], Task] = {}
         self._failures: dict[str, None] = {}
@@ -55,7 +66,7 @@ class Scheduler:
     def _read_one(self) -> None:
         start = time.perf_counter()
         try:
-            self._ready.append(Task(self._feed.load(self._unread.popleft())))
+            self._ready.append(Task(self._load(self._unread.popleft())))
         except InputChanged as error:
             self._failures[str(error)] = None
         self._meter.has_read(time.perf_counter() - start)
@@ -77,7 +88,7 @@ class Scheduler:
     def _advance(self, task: Task, fault: Fault | None) -> None:
         if fault is None:
             if reject := task.passed():
-                if not self._feed.may_reject(task.shard.number, reject.doc_id):
+                if not self._may_reject(task.shard.number, reject.doc_id):
                     raise ShardFailed(
                         f"shard {task.shard.number} is left as it was: its finished document {reject.doc_id} "
                         f"now crashes workers ({reject.message}). Add --allow-loss to reject that document"

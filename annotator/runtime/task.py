@@ -7,8 +7,8 @@ stop the job, not reject the corpus.
 
 from typing import cast
 
-from annotator.corpus.feed import ShardInput
 from annotator.corpus.layout import CRASHED
+from annotator.corpus.shard_input import ShardInput
 from annotator.errors import UserError
 from annotator.inputs import Record, Reject
 from annotator.runtime.worker import Annotate, Blame, Fault, Probe, Request
@@ -44,7 +44,9 @@ class Task:
     def request(self) -> Request:
         if not self._suspects:
             return Annotate(self.shard, alone=self._searches > 0)
-        return Probe(self._suspects[-1][1] if self._crashes < RECORD_TRIES else _CONTROL)
+        return Probe(
+            self._suspects[-1][1] if self._crashes < RECORD_TRIES else _CONTROL, self.shard.dictionary
+        )
 
     def passed(self) -> Reject | None:
         """Note that a probe ended well. Returns the reject if that settles a suspect's guilt."""

@@ -4,16 +4,17 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import pyarrow as pa
 
-from annotator.corpus.commit import ShardFiles, commit
-from annotator.corpus.feed import ShardInput
+from annotator.corpus.commit import ShardFiles
+from annotator.corpus.making import commit_shard, make_files, record_for
 from annotator.corpus.records import ModelIdentity, ShardRecord
+from annotator.corpus.shard_input import ShardInput
 from annotator.corpus.writer import Revoked, WriteFailed, Writer
 from annotator.errors import UserError
 from annotator.model.card import SmallShape
@@ -23,6 +24,10 @@ from annotator.model.local_engine import local_engine
 from annotator.model.values import Inputs, Outputs
 from annotator.runtime.heartbeat import LONG_STEP_SECONDS, STEP_SECONDS, Steps
 from annotator.text.document import Document
+from annotator.text.user_dictionary import UserDictionary
+
+if TYPE_CHECKING:
+    from annotator.pipeline.annotator import Annotator
 
 # Seconds before each further try of a commit to an object store, whose outages pass.
 _RETRY_DELAYS = (1, 4, 15, 40, 60)
@@ -41,6 +46,7 @@ class Probe:
     """Annotate a document and keep nothing, to see whether the worker survives it."""
 
     document: Document
+    dictionary: str = ""
 
 
 class Blame(Enum):
@@ -101,13 +107,22 @@ class WorkerEngine:
 
 class ShardWorker:
     def __init__(self, folder: ModelFolder, device: str = "cpu", steps: Steps | None = None) -> None:
-        from annotator.pipeline.annotator import Annotator  # The driver imports this module, and needs none.
-
-        self._steps = steps or Steps()
+        self._folder, self._steps = folder, steps or Steps()
         self._model = identity(folder)
         self._engine = WorkerEngine(folder, device, self._steps)
-        self._annotator = Annotator(folder, self._engine)
+        self._dictionary, self._annotator = "", self._load("")
         self._idle_since: float | None = None
+
+    def _load(self, dictionary: str) -> "Annotator":
+        from annotator.pipeline.annotator import Annotator  # The driver imports this module, and needs none.
+
+        return Annotator(
+            self._folder, self._engine, dictionary=UserDictionary.parse(dictionary) if dictionary else None
+        )
+
+    def _use(self, dictionary: str) -> None:
+        if dictionary != self._dictionary:
+            self._dictionary, self._annotator = dictionary, self._load(dictionary)
 
     def _stream(self, documents: list[Document]) -> Iterator[pa.RecordBatch]:
         return self._steps.each(self._annotator.stream(documents), STEP_SECONDS)
@@ -118,6 +133,7 @@ class ShardWorker:
             if isinstance(request, Annotate):
                 with self._steps.step(LONG_STEP_SECONDS):
                     return self._annotate(request, writer)
+            self._use(request.dictionary)
             for _ in self._stream([request.document]):
                 pass
             return None
@@ -132,11 +148,14 @@ class ShardWorker:
 
     def build(self, shard: ShardInput, *, alone: bool = False) -> tuple[ShardFiles, dict[str, float]]:
         """A shard's files, and the seconds that each stage took."""
+        self._use(shard.dictionary)
         start, before = time.perf_counter(), Counter(self._annotator.seconds)
-        documents = [record.document for record in shard.records]
-        groups = [[document] for document in documents] if alone else [documents]
-        tokens = (batch for group in groups for batch in self._stream(group))
-        files = ShardFiles.build(self._model, shard.documents(), shard.rejected(), tokens, shard.format)
+
+        def annotate(documents: list[Document]) -> Iterator[pa.RecordBatch]:
+            for group in [[document] for document in documents] if alone else [documents]:
+                yield from self._stream(group)
+
+        files = make_files(shard if shard.maker else replace(shard, maker=self._model), annotate)
         seconds = {stage: float(total - before[stage]) for stage, total in self._annotator.seconds.items()}
         seconds["commit"] = time.perf_counter() - start - sum(seconds.values())
         return files, seconds
@@ -145,19 +164,10 @@ class ShardWorker:
         shard = request.shard
         idle = time.perf_counter() - self._idle_since if self._idle_since else 0.0
         files, seconds = self.build(shard, alone=request.alone)
-        record = ShardRecord(
-            format=shard.format,
-            shard=shard.number,
-            run=writer.run,
-            content=shard.content,
-            model=self._model,
-            engine=self._engine.library,
-            removals=shard.removals,
-            seconds={stage: round(spent, 4) for stage, spent in seconds.items()},
-            **files.description(),
-        )
+        record = record_for(shard, files, writer.run, self._engine.library)
+        record.seconds = {stage: round(spent, 4) for stage, spent in seconds.items()}
         start = time.perf_counter()
-        _commit(writer, record, files)
+        _commit(writer, shard, record, files)
         record.seconds |= {"idle": idle, "storage": time.perf_counter() - start}  # For the driver alone.
         return record
 
@@ -166,10 +176,10 @@ def describe(error: BaseException) -> str:
     return str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"[:500]
 
 
-def _commit(writer: Writer, record: ShardRecord, files: ShardFiles) -> None:
+def _commit(writer: Writer, shard: ShardInput, record: ShardRecord, files: ShardFiles) -> None:
     for delay in () if writer.storage.is_local else _RETRY_DELAYS:
         try:
-            return commit(writer, record, files.files)
+            return commit_shard(writer, shard, record, files)
         except WriteFailed:
             time.sleep(delay)
-    return commit(writer, record, files.files)
+    return commit_shard(writer, shard, record, files)

@@ -56,7 +56,7 @@ def test_wrong_rows_are_found_under_a_right_checksum(tmp_path, columns, fault):
 
 
 def test_an_id_in_two_shards_is_found(tmp_path):
-    write_corpus(tmp_path, [(DOCUMENTS, None), ([], None), (DOCUMENTS[:1], None)])
+    write_corpus(tmp_path, [(DOCUMENTS, None), ([], None), ([{"doc_id": "a", "text": "Inny tekst"}], None)])
     assert verify(Corpus.open(tmp_path)) == ["shard 2: 1 of its ids are repeats, the first 'a'"]
 
 

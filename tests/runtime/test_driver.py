@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from annotator.corpus.feed import ShardInput
 from annotator.corpus.runs import RunRecord, StageTime
+from annotator.corpus.shard_input import ShardInput
 from annotator.corpus.status import STAGES, bottleneck
 from annotator.errors import UserError
 from annotator.inputs import Record

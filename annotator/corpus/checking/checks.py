@@ -1,5 +1,6 @@
 """What must hold for the rows of one shard. Each check yields a sentence for each kind of fault."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import accumulate
@@ -8,13 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from annotator.names.table import entity_rows
 from annotator.text.characters import VISIBLE
 from annotator.trees.hybrid import SEPARATOR
 
 COLUMNS = [
     *("doc_id", "paragraph", "sentence", "position", "start", "end", "token"),
-    *("head", "ud_head", "spine", "attach_to", "attach_height"),
+    *("head", "ud_head", "spine", "attach_to", "attach_height", "space_after", "ne", "corrected"),
 ]
+
+_HYPHEN_AT_LINE_END = re.compile(r"[-¬=\u2010-\u2013](?=[^\S\n\r]*[\n\r\x85\u2028\f])")
 
 
 def row_faults(documents: pa.Table, tokens: pa.Table) -> Iterator[str]:
@@ -26,9 +30,30 @@ def row_faults(documents: pa.Table, tokens: pa.Table) -> Iterator[str]:
         yield from faults  # The other checks rely on the numbering.
         return
     yield from rows.offset_faults(documents["text"].to_pylist())
+    yield from rows.mark_faults()
     faults = list(rows.tree_faults("head"))
     yield from faults or rows.spine_faults()
     yield from rows.tree_faults("ud_head")
+
+
+def entity_faults(tokens: pa.Table, entities: pa.Table) -> Iterator[str]:
+    """Base forms are left aside, as a later release may find better ones."""
+    columns = ["doc_id", "sentence", "first_position", "last_position", "start", "end", "type"]
+    try:
+        expected = pa.table(entity_rows(tokens, polish=False))
+    except ValueError as error:
+        yield f"`ne` is malformed: {error}"
+        return
+    if not expected.select(columns).equals(entities.select(columns)):
+        yield "its entities are not those of the column `ne`"
+
+
+def document_faults(documents: pa.Table) -> Iterator[str]:
+    for row in documents.filter(pc.is_valid(documents["speakers"])).to_pylist():
+        bounds = [0, *(turn[edge] for turn in row["speakers"] for edge in ("start", "end")), len(row["text"])]
+        if bounds != sorted(bounds):
+            yield f"the speakers of {row['doc_id']!r} overlap or lie outside its text"
+            return
 
 
 class _Rows:
@@ -63,6 +88,11 @@ class _Rows:
             if not spells(spelled, token):
                 wrong[row] = True
         yield from self._report(wrong, "offsets do not point at their token")
+
+    def mark_faults(self) -> Iterator[str]:
+        corrected = self.tokens["corrected"].to_numpy()
+        wrong = corrected != corrected[self.before_sentence + 1]
+        yield from self._report(wrong, "only a part of a sentence is marked as corrected")
 
     def tree_faults(self, column: str) -> Iterator[str]:
         if self.tokens[column].null_count == len(self.tokens):
@@ -100,8 +130,10 @@ class _Rows:
 
 
 def spells(text: str, token: str) -> bool:
-    """Whether a token is this stretch of text, but for normalisation and invisible characters."""
-    return text == token or _decomposed(text) == _decomposed(token)
+    """Whether a token is this text, but for normalisation, white space and a hyphen that breaks a word."""
+    if text == token or _decomposed(text) == _decomposed(token):
+        return True
+    return _decomposed(_HYPHEN_AT_LINE_END.sub("", text)) == _decomposed(token)
 
 
 def _decomposed(text: str) -> list[tuple[int, int, str]]:

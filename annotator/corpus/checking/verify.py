@@ -1,19 +1,21 @@
 """Checking a whole corpus against its plan and its records."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 
-from annotator.corpus import layout
-from annotator.corpus.checking.checks import COLUMNS, row_faults
+from annotator.corpus import attachments, layout
+from annotator.corpus.checking.checks import COLUMNS, document_faults, entity_faults, row_faults
 from annotator.corpus.checking.damage import file_fault, note_damage
+from annotator.corpus.correcting.store import Corrections, missing_corrections
 from annotator.corpus.digests import id_digest, text_digest
+from annotator.corpus.duplicates import Duplicates
 from annotator.corpus.plan import step_file
 from annotator.corpus.planning.repeats import find_repeats
 from annotator.corpus.reader import Corpus, Shard, Unreadable
+from annotator.corpus.summary import Summary
 from annotator.corpus.tables import TABLES
 
 
@@ -31,24 +33,23 @@ def check_shard(shard: Shard) -> ShardReport:
     if faults:
         return ShardReport(faults, b"")
     try:
-        documents = shard.read("documents", ["doc_id", "text"])
+        documents, rejected = shard.read("documents"), shard.read("rejected")
         tokens = shard.read("tokens", COLUMNS)
-        n_rejects = len(shard.read("rejected", ["reason"]))
+        entities = shard.read("entities") if "entities" in shard.record.files else None
     except Unreadable as error:
         return ShardReport([str(error)], b"")
-    found = {
-        "records": len(documents) + n_rejects,
-        "documents": len(documents),
-        "rejects": n_rejects,
-        "sentences": pc.sum(pc.equal(tokens["position"], 1)).as_py() or 0,
-        "segments": len(tokens),
-    }
+    found = Summary.of(documents, rejected)
+    found.add_tokens(tokens)
     faults = [
-        f"it holds {count:,} {name}, and its record says {getattr(shard.counts, name):,}"
-        for name, count in found.items()
+        f"it holds {count:,} {name.replace('_', ' ')}, and its record says {getattr(shard.counts, name):,}"
+        for name, count in found.counts
         if count != getattr(shard.counts, name)
     ]
-    faults += row_faults(documents, tokens)
+    if found.duplicates != shard.record.duplicates:
+        faults.append("its `duplicate_of` is not what its record says")
+    faults += document_faults(documents)
+    wrong_rows = list(row_faults(documents, tokens))
+    faults += wrong_rows if wrong_rows or entities is None else entity_faults(tokens, entities)
     texts = np.array(list(map(text_digest, documents["text"].to_pylist())), "<u8")
     return ShardReport(faults, b"".join(map(id_digest, documents["doc_id"].to_pylist())), texts.tobytes())
 
@@ -99,8 +100,31 @@ def _folder_faults(corpus: Corpus) -> Iterator[str]:
         yield "the job has not finished reading its inputs"
     if missing := sorted(plan.shards.keys() - {shard.number for shard in corpus.shards}):
         yield f"{len(missing):,} of {len(plan.shards):,} shards are not done, first shard {missing[0]}"
+    yield from _state_faults(corpus)
     expected = {layout.numbered(number, "parquet") for number in plan.shards}
     for table in TABLES:
         for name in corpus.storage.entries(table):
             if name.endswith(".parquet") and name not in expected:
                 yield f"{table}/{name} is no part of the corpus, yet queries would read it: move it away"
+
+
+def _state_faults(corpus: Corpus) -> Iterator[str]:
+    """Like the plan's files, a sheet, a dictionary or corrections that are damaged raise an error."""
+    storage, plan = corpus.storage, corpus.plan
+    for sheet in plan.sheets:
+        attachments.read(storage, layout.SHEETS, sheet.hash)
+    for maker in plan.model.makers() if plan.model else ():
+        if maker.user_dictionary:
+            attachments.read(storage, layout.DICTIONARIES, maker.user_dictionary)
+    if not Corrections(storage).is_stored and corpus.counts.corrected_sentences:
+        yield str(missing_corrections(storage))
+    if corpus.finished:
+        with_gaps = [shard.number for shard in corpus.shards if shard.record.has_gaps]
+        with closing(Duplicates(storage, plan, corpus.removals, with_gaps)) as duplicates:
+            wrong = [
+                each.number
+                for each in corpus.shards
+                if each.record.duplicates != duplicates.digest(each.number)
+            ]
+        if wrong:
+            yield f"`duplicate_of` is out of date in {len(wrong):,} shards, first shard {wrong[0]}"

@@ -87,7 +87,13 @@ class Comparison:
                 self._compare(source, old)
                 continue
             facts = (source.location, source.name, source.size, source.fingerprint)
-            changes.uncut.append((source, PlannedSource(number, *facts, reading, False), []))
+            changes.uncut.append(
+                (
+                    source,
+                    PlannedSource(number, *facts, reading, False, folder=source.folder),
+                    [],
+                )
+            )
             changes.given[number] = source
             number += 1
         for number in sorted(moves.absorbed):
@@ -137,7 +143,7 @@ class Comparison:
             old.reading if options == options_of(old) else options.model_dump_json(exclude_defaults=True)
         )
         facts = (source.location, source.name, source.size, source.fingerprint)
-        new = PlannedSource(number, *facts, reading, old.complete, tuple(own))
+        new = PlannedSource(number, *facts, reading, old.complete, tuple(own), old.folder, old.fields)
         if new != old:
             builders, has_more = _reread(
                 read_as_named(self._read, source, options), portions, self._shard_chars
@@ -145,7 +151,8 @@ class Comparison:
             restated = [
                 builder
                 for builder, portion in zip(builders, portions, strict=True)
-                if builder.portion().digest != portion.digest
+                if not portion.has_records_of(builder.portion())
+                or (portion.marks is None and options.lines != options_of(old).lines)
             ]
             if restated and if_same:
                 return False

@@ -11,18 +11,8 @@ from annotator.corpus.plan import Plan
 from annotator.corpus.reader import Shard, Unreadable, stored_table
 from annotator.corpus.records import ModelIdentity, read_records
 from annotator.corpus.storage import Storage
-
-# A column that is null without each layer.
-_COLUMNS = {
-    "tag": "tag",
-    "lemma": "lemma",
-    "upos": "upos",
-    "feats": "feats",
-    "dependencies": "head",
-    "spines": "spine",
-    "ud": "ud_head",
-    "entities": "ne",
-}
+from annotator.errors import UserError
+from annotator.layers import COLUMNS, Layer
 
 
 def finished_by_source(storage: Storage, plan: Plan, rows: np.ndarray) -> Counter[int]:
@@ -38,20 +28,31 @@ def finished_by_source(storage: Storage, plan: Plan, rows: np.ndarray) -> Counte
     return Counter(rows["source"][is_stored].tolist())
 
 
-def lost_layers(storage: Storage, model: ModelIdentity, layers: Collection[str]) -> tuple[list[str], int]:
-    """The layers that the corpus has and a model with `layers` lacks, and how many documents have them."""
-    lacking = {layer: column for layer, column in _COLUMNS.items() if layer not in layers}
-    lost: dict[str, list[str]] = {model.hash: []}
-    n_documents = 0
-    for record in read_records(storage) if lacking else ():
-        if record.model.hash not in lost and record.counts.segments:
+def refuse_lesser_model(storage: Storage, model: ModelIdentity, base_layers: Collection[str]) -> None:
+    """Refuse a model that lacks layers which finished documents have."""
+    lacking = [layer for layer in COLUMNS if layer not in base_layers and layer not in model.layers]
+    held = held_layers(storage) if lacking else Counter()
+    if lost := [layer for layer in lacking if held[layer]]:
+        n_documents = max(held[layer] for layer in lost)
+        raise UserError(
+            f"the model {model.name} would take these layers from {n_documents:,} finished "
+            f"documents: {', '.join(lost)}. Add --allow-loss if you mean that"
+        )
+
+
+def held_layers(storage: Storage) -> Counter[Layer]:
+    """How many finished documents have each layer."""
+    made: dict[ModelIdentity, list[Layer]] = {}
+    held: Counter[Layer] = Counter()
+    for record in read_records(storage):
+        if record.model not in made and record.counts.segments:
             with suppress(Unreadable):  # A model has a layer for every segment or for none.
                 first = next(Shard(storage, record).batches("tokens", rows=1))
-                lost[record.model.hash] = [
-                    layer for layer, column in lacking.items() if first[column][0].is_valid
+                made[record.model] = [
+                    layer for layer, names in COLUMNS.items() if first[names[0]][0].is_valid
                 ]
-        n_documents += record.counts.documents * bool(lost.get(record.model.hash))
-    return [layer for layer in lacking if any(layer in some for some in lost.values())], n_documents
+        held.update(dict.fromkeys(made.get(record.model, []), record.counts.documents))
+    return held
 
 
 def _digests(values: Iterable[int]) -> np.ndarray:

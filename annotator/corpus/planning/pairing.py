@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from annotator.corpus.digests import BLANK
+from annotator.corpus.digests import BLANK, is_among
 from annotator.corpus.plan import Plan, is_admitted, joined
 from annotator.corpus.planning.changes import Changes
 from annotator.corpus.storage import Storage
@@ -60,6 +60,12 @@ class Pairing:
         """Which old records have no successor with a text, among the new ones that `is_kept` marks."""
         texts = np.append(np.where(is_kept, self.new["text"], 0), np.uint64(0))[self.partner]
         return np.asarray((texts == 0) | ((texts == BLANK) & (self.old["text"] != BLANK)))
+
+    def successors(self, ids: np.ndarray) -> dict[tuple[int, int], tuple[int, int]]:
+        """For the old records with these ids, in ascending order, the new id and text that each has now."""
+        is_wanted = is_among(self.old["id"], ids) & (self.partner >= 0)
+        old, new = self.old[is_wanted][["id", "text"]], self.new[self.partner[is_wanted]][["id", "text"]]
+        return {one: other for one, other in zip(old.tolist(), new.tolist(), strict=True) if one != other}
 
     def _pair(self, old: np.ndarray, new: np.ndarray, old_may: np.ndarray, new_may: np.ndarray) -> None:
         """Pair the free records with equal keys: the first with the first, and so on."""

@@ -8,14 +8,17 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
+from annotator.corpus.correcting.store import Corrections
 from annotator.corpus.digests import id_key
+from annotator.corpus.metadata import with_fields
 from annotator.corpus.plan import Plan, PlannedSource, PlanStep
 from annotator.corpus.planning.backfill import backfill
 from annotator.corpus.planning.changes import Changes, Comparison
-from annotator.corpus.planning.losses import finished_by_source, lost_layers
+from annotator.corpus.planning.losses import finished_by_source, refuse_lesser_model
 from annotator.corpus.planning.pairing import Pairing
 from annotator.corpus.planning.settling import settle
 from annotator.corpus.portions import Cutter, PortionBuilder, with_portions
@@ -64,8 +67,12 @@ class Planner:
         options: ReadOptions,
         read: Read,
         accepted: Callable[[], object] = lambda: None,
+        fields: dict[str, Any] | None = None,
     ) -> dict[int, InputSource]:
-        """Returns the sources by their number. `accepted` is called once nothing is to be refused."""
+        """Returns the sources by their number. `accepted` is called once nothing is to be refused.
+
+        `fields` are metadata for the documents of these sources.
+        """
         plan = self._plan
         backfill(self._writer, plan)
         if plan.model and not plan.is_settled:  # A planning was cut short.
@@ -79,7 +86,9 @@ class Planner:
         if not self._redo:
             self._refuse(changes, new_model)
         if new_model and not self._allow_loss:
-            self._refuse_lesser_model()
+            refuse_lesser_model(self._storage, self._model, self._layers)
+        if fields:
+            self._set_fields(changes, fields)
         if self._allow_loss:
             self._give_up_unread(changes)
         if changes.restated:
@@ -106,6 +115,8 @@ class Planner:
         other = "choose another --output"
         if self._plan.model and self._plan.model.hash != self._model.hash:
             other = "leave out --model to go on with the corpus's own"
+        elif self._plan.model and self._plan.model.dictionary == self._model.dictionary and new_model:
+            other = "leave out --dictionary to go on with the corpus's own"
         elif new_model:
             other = "install the morfeusz2 package that has the earlier dictionary"
         raise UserError(
@@ -113,13 +124,17 @@ class Planner:
             f"Add --redo to {effect}, or {other}"
         )
 
-    def _refuse_lesser_model(self) -> None:
-        layers, n_documents = lost_layers(self._storage, self._model, self._layers)
-        if layers:
-            raise UserError(
-                f"the model {self._model.name} would take these layers from {n_documents:,} finished "
-                f"documents: {', '.join(layers)}. Add --allow-loss if you mean that"
-            )
+    def _set_fields(self, changes: Changes, fields: dict[str, Any]) -> None:
+        def marked(planned: PlannedSource) -> PlannedSource:
+            return replace(planned, fields=with_fields(planned.fields, fields))
+
+        entries = {planned.number: planned for planned in changes.sources}
+        for number in changes.given.keys() & self._plan.sources.keys():
+            old = entries.get(number, self._plan.sources[number])
+            if marked(old) != old:
+                entries[number] = marked(old)
+        changes.sources = list(entries.values())
+        changes.uncut = [(source, marked(planned), portions) for source, planned, portions in changes.uncut]
 
     def _give_up_unread(self, changes: Changes) -> None:
         """An input that vanished half read would keep the job unfinished for ever."""
@@ -149,7 +164,9 @@ class Planner:
             self._refuse_loss(pairing, trial, found)
         accepted()
         self._remover.follow(found)
-        plan.append(self._writer, step, ids, digests)
+        corrections = Corrections(self._storage)
+        with corrections.following(self._writer, pairing.successors(corrections.ids)):
+            plan.append(self._writer, step, ids, digests)
 
     def _refuse_loss(self, pairing: Pairing, trial: Plan, found: list[Followed]) -> None:
         old, new = pairing.old, pairing.new
@@ -197,4 +214,6 @@ def _model_difference(old: ModelIdentity | None, new: ModelIdentity) -> str | No
         return f"the model is {new.name} ({new.hash[:8]}) and was {old.name} ({old.hash[:8]})"
     if old and old.dictionary != new.dictionary:
         return f"the dictionary is {new.dictionary} and was {old.dictionary}"
+    if old and old != new:
+        return "the --dictionary has other entries"
     return None

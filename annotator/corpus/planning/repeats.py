@@ -2,8 +2,9 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import starmap
 from typing import IO
 
 import numpy as np
@@ -19,40 +20,53 @@ def find_repeats(runs: Iterable[tuple[int, int, bytes]]) -> dict[int, list[int]]
     """For each shard, the indexes of its records whose id stands earlier in the corpus.
 
     `runs` holds, in any order, a shard, an index within it, and the id digests of the records from there
-    on. They are dealt by digest into temporary files, so only one file's share is ever sorted at once.
+    on. They are dealt into temporary files, so only one file's share is ever sorted at once.
     """
     repeats: dict[int, list[int]] = defaultdict(list)
-    with ExitStack() as stack:
-        buckets = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(_N_BUCKETS)]
-        held = bytearray()
-        for shard, first, digests in runs:
-            rows = np.empty(len(digests) // ID_BYTES, _ROW)
-            rows["high"], rows["low"] = np.frombuffer(digests, "u8").reshape(-1, 2).T
-            rows["shard"], rows["index"] = shard, np.arange(first, first + len(rows))
-            held += rows.tobytes()
-            if len(held) >= _SPILL_BYTES:
-                _deal(held, buckets)
-                held = bytearray()
-        _deal(held, buckets)
-        for bucket in buckets:
-            bucket.seek(0)
-            for shard, index in _later_twins(np.frombuffer(bucket.read(), _ROW)):
-                repeats[shard].append(index)
+    for bucket in dealt(starmap(_rows, runs), _ROW, "low"):
+        for shard, index in _later_twins(bucket):
+            repeats[shard].append(index)
     return {shard: sorted(indexes) for shard, indexes in repeats.items()}
 
 
-def _deal(held: bytearray, buckets: Sequence[IO[bytes]]) -> None:
-    rows = np.frombuffer(held, _ROW)
-    rows = rows[(rows["high"] | rows["low"]) != 0]  # A record that could not be read has no id.
-    choice = (rows["low"] % _N_BUCKETS).astype("u1")
+def dealt(parts: Iterable[np.ndarray], dtype: np.dtype, key: str) -> Iterator[np.ndarray]:
+    """All the rows, a small share at a time. Those with one value of `key`, a digest, come together."""
+    with ExitStack() as stack:
+        buckets = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(_N_BUCKETS)]
+        held = bytearray()
+        for rows in parts:
+            held += rows.tobytes()
+            if len(held) >= _SPILL_BYTES:
+                _deal(np.frombuffer(held, dtype), key, buckets)
+                held = bytearray()
+        _deal(np.frombuffer(held, dtype), key, buckets)
+        for bucket in filter(lambda file: file.tell(), buckets):
+            bucket.seek(0)
+            yield np.frombuffer(bucket.read(), dtype)
+
+
+def sharing(rows: np.ndarray, key: str) -> np.ndarray:
+    """The rows that are not alone with their value of `key`."""
+    # Sorting bare integers is many times faster than sorting rows, and usually leaves none to sort.
+    values = np.sort(rows[key])
+    return rows[np.isin(rows[key], values[1:][values[1:] == values[:-1]])]
+
+
+def _rows(shard: int, first: int, digests: bytes) -> np.ndarray:
+    rows = np.empty(len(digests) // ID_BYTES, _ROW)
+    rows["high"], rows["low"] = np.frombuffer(digests, "u8").reshape(-1, 2).T
+    rows["shard"], rows["index"] = shard, np.arange(first, first + len(rows))
+    return rows[(rows["high"] | rows["low"]) != 0]  # A record that could not be read has no id.
+
+
+def _deal(rows: np.ndarray, key: str, buckets: Sequence[IO[bytes]]) -> None:
+    choice = (rows[key] % _N_BUCKETS).astype("u1")
     for number, bucket in enumerate(buckets):
         bucket.write(rows[choice == number].tobytes())
 
 
 def _later_twins(rows: np.ndarray) -> list[tuple[int, int]]:
-    # Sorting bare integers is many times faster than sorting rows, and usually leaves none to sort.
-    high = np.sort(rows["high"])
-    rows = rows[np.isin(rows["high"], high[1:][high[1:] == high[:-1]])]
+    rows = sharing(rows, "high")
     rows = rows[np.lexsort((rows["index"], rows["shard"], rows["low"], rows["high"]))]
     later = rows[1:][(rows["high"][1:] == rows["high"][:-1]) & (rows["low"][1:] == rows["low"][:-1])]
     return list(zip(later["shard"].tolist(), later["index"].tolist(), strict=True))

@@ -11,6 +11,7 @@ import pyarrow as pa
 from annotator.corpus import layout
 from annotator.corpus.checking.checks import spells
 from annotator.corpus.commit import commit, file_sum, parquet
+from annotator.corpus.correcting.store import Corrections
 from annotator.corpus.digests import id_key
 from annotator.corpus.plan import Plan, joined
 from annotator.corpus.reader import Shard, Unreadable, open_table, stored_table, without
@@ -36,6 +37,8 @@ class Rewriter:
     def rewrite(self) -> Rewritten:
         """Take the removed documents out of the files that still hold them."""
         done = Rewritten()
+        if self._removals.takedowns:
+            Corrections(self._storage).forget(self._writer, self._removals.hit)
         for number in sorted(self._removals.due):
             record = read_record(self._storage, number)
             if record and not self._removals.is_due(record):

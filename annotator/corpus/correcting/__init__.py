@@ -1,0 +1,1 @@
+"""Sentences that a user has corrected: taking them in, keeping them, and putting them in the tables."""
