@@ -79,7 +79,9 @@ def discover(
         for name, found, fingerprint in files:
             location = storable(scheme + found.path)
             facts = (found.size, fingerprint, found.path, filesystem, found.inode)
-            sources.setdefault(location, InputSource(location, storable(name), *facts))
+            is_bare = found.path == path and not Path(given).parent.name
+            folder = "" if is_bare else storable(Path(found.path.removesuffix(name)).name)
+            sources.setdefault(location, InputSource(location, storable(name), *facts, folder=folder))
             if found.path == path:
                 sources[location] = replace(sources[location], is_named=True)
     return list(_named_apart(_unlinked(list(sources.values()), known), known))

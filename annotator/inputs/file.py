@@ -13,7 +13,7 @@ from annotator.inputs import fields
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.records import SURROGATE, Item, Record, Reject, Turn, storable
 from annotator.plumbing.unpacking.streams import BLOCK, blocks_of, decompressed
-from annotator.text.document import Document, Span
+from annotator.text.document import Document, Lines, Span
 
 # An oversized record is skipped for this many times the limit. Past that it is taken to have no end.
 MAX_SKIPPED = 4
@@ -152,8 +152,12 @@ class InputFile:
         unsegmented: tuple[Span, ...] = (),
         was_annotated: bool = False,
         speakers: tuple[Turn, ...] = (),
+        lines: Lines = "auto",
     ) -> Item:
-        """The file's next record as a document, or as a reject if a corpus can't hold it."""
+        """The file's next record as a document, or as a reject if a corpus can't hold it.
+
+        `lines` is what the format's line breaks are. The user's word goes before it.
+        """
         try:
             if len(text) > self.options.max_document_chars:
                 raise self.too_large()
@@ -171,7 +175,8 @@ class InputFile:
         if doc_id and self.options.prefix_ids:
             doc_id = f"{self.name}:{doc_id}"
         doc_id = doc_id or f"{self.name}#{self.n_records}"
-        document = Document(doc_id, text, sentences, unsegmented, self.options.lines)
+        lines = lines if self.options.lines == "auto" else self.options.lines
+        document = Document(doc_id, text, sentences, unsegmented, lines)
         return Record(document, self.name, position, as_json, was_annotated, speakers)
 
     def record_from_fields(self, position: int, row: object) -> Item:

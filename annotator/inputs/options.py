@@ -4,11 +4,13 @@ import codecs
 
 from pydantic import Field, field_validator
 
-from annotator.inputs.formats import FORMATS
+from annotator.inputs.formats import FORMATS, InputFormat, format_of
 from annotator.plumbing.settings import Settings
 from annotator.text.document import Lines
 
 MIN_RECORD_PARTS = 5_000_000
+
+_FIRST_FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet", "tei", "conllu")
 
 
 class ReadOptions(Settings):
@@ -42,6 +44,10 @@ class ReadOptions(Settings):
         """The limit on a record's lines, cells, values or tags, which cost far more than characters."""
         return max(self.max_document_chars // 10, MIN_RECORD_PARTS)
 
+    def format_for(self, name: str) -> InputFormat | None:
+        """The format to read a file in, if there is one."""
+        return format_of(name, self.format)
+
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, name: str) -> str:
@@ -69,3 +75,11 @@ class ReadOptions(Settings):
         if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
             raise ValueError("give one character other than a quote, or the word tab")
         return separator
+
+
+class FirstReadOptions(ReadOptions):
+    """For an input that version 0.2 planned. It must give the same records, so later formats stay rejects."""
+
+    def format_for(self, name: str) -> InputFormat | None:
+        format_ = super().format_for(name)
+        return format_ if self.format or format_ in map(FORMATS.get, _FIRST_FORMATS) else None

@@ -28,6 +28,8 @@ MAX_MALFORMED_IN_A_ROW = 50_000
 # A file with only these rejects had no documents to lose.
 _HARMLESS = ("unknown_format", "not_a_document", "not_a_file", "empty")
 
+_NEW_FORMAT = "this input was planned by a version that could not read its format; --redo reads it"
+
 Open = Callable[[], io.BufferedReader]
 
 
@@ -84,9 +86,10 @@ def _judged(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Item]:
 def _items(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Item]:
     try:
         if suffixes(file.name)[0] not in ARCHIVES:
-            format_ = format_of(file.name, file.options.format)
+            format_ = file.options.format_for(file.name)
             if format_ is None:
-                raise InputError("unknown_format", UNKNOWN_FORMAT)
+                is_new = format_of(file.name, None) is not None
+                raise InputError("unknown_format", _NEW_FORMAT if is_new else UNKNOWN_FORMAT)
             yield from _until_hopeless(format_.read(file))
         elif reopen:
             yield from _archive(file, reopen, depth)

@@ -3,12 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from annotator.extraction.result import Turn
 from annotator.text.document import Document
 
 SURROGATE = re.compile("[\ud800-\udfff]")
-
-Turn = tuple[int, int, str]
-"""The start and end of a stretch of text, and who speaks it."""
 
 
 @dataclass(frozen=True, slots=True)

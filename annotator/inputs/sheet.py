@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -31,10 +31,14 @@ _MAX_TITLE_ROWS = 20
 
 @dataclass(frozen=True)
 class Sheet:
-    """`rows` has each row's filled cells, as JSON values, under its cell in the column named `key`."""
+    """`rows` has each row's filled cells, as JSON values, under its cell in the column named `key`.
+
+    `columns` names the other columns, empty ones too.
+    """
 
     key: str
     rows: dict[str, dict[str, Any]]
+    columns: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, location: str | Path, options: ReadOptions | None = None) -> "Sheet":
@@ -56,7 +60,8 @@ class Sheet:
 
     def to_json(self) -> str:
         """The same text for the same table, whatever its file's format and the order of its rows."""
-        return json.dumps({"key": self.key, "rows": dict(sorted(self.rows.items()))}, ensure_ascii=False)
+        rows = dict(sorted(self.rows.items()))
+        return json.dumps({"key": self.key, "rows": rows, "columns": self.columns}, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Sheet":
@@ -168,9 +173,11 @@ def _sheet(grid: Grid, key_column: int, location: object) -> Sheet:
     if keyless:
         message = f"{location}: rows with no {header[key_column]} are not used: {len(keyless):,}, such as row"
         logging.getLogger("annotator.inputs").warning(as_plain_text(f"{message} {keyless[0]}"))
-    for name in {name for row in rows.values() for name in row}:
+    filled = (name for row in rows.values() for name in row)
+    columns = [name for name in dict.fromkeys([*header, *filled]) if name and name != header[key_column]]
+    for name in columns:
         values = typed({row[name] for row in rows.values() if name in row})
         for row in rows.values():
             if name in row:
                 row[name] = values[row[name]]
-    return Sheet(header[key_column], rows)
+    return Sheet(header[key_column], rows, columns)

@@ -22,6 +22,7 @@ class InputSource:
     `location` is its absolute path or URI, and `name` its path relative to the input, unique in a job.
     `fingerprint` changes whenever reading the file might give something else. `inode` is the same for
     all links to a local file. `is_named` says that it was given by itself, not by a folder or a glob.
+    `folder` is the last name of the folder that the input gave, if it gave one.
     """
 
     location: str
@@ -32,6 +33,7 @@ class InputSource:
     filesystem: FileSystem = field(compare=False, repr=False)
     inode: tuple[int, int] | None = None
     is_named: bool = False
+    folder: str = field(default="", compare=False)
 
 
 def open_stored(filesystem: FileSystem, path: str, progress: Progress | None = None) -> io.BufferedReader:

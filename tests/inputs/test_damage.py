@@ -72,11 +72,11 @@ def test_a_cut_never_looks_like_the_end(tmp_path, name):
     "method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]
 )
 def test_members_of_nested_archives_are_named_by_their_path(tmp_path, method):
-    inner = tar_of({"./../b.txt.gz": gzip.compress(b"B"), "c.pdf": "%PDF"})
+    inner = tar_of({"./../b.txt.gz": gzip.compress(b"B"), "c.png": "PNG"})
     found = items(tmp_path / "a.zip", zip_of({"in.tar": inner, "__MACOSX/._a.txt": "\0", "d/": ""}, method))
     assert documents(found) == [("a.zip/in.tar/../b.txt.gz#1", "B", {})]
     assert [(item.source, item.reason) for item in rejects(found)] == [
-        ("a.zip/in.tar/c.pdf", "unknown_format")
+        ("a.zip/in.tar/c.png", "unknown_format")
     ]
 
 

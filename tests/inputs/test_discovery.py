@@ -59,12 +59,12 @@ def test_globs_on_any_file_system(tree, pattern, expected, remote, monkeypatch):
         ("*.csv", "no file matches"),
         ("empty", "holds no files"),
         ("office", "--format"),
-        ("office/a.docx", "--format"),
+        ("office/a.pptx", "--format"),
     ],
 )
 def test_an_input_with_nothing_to_read_is_an_error(tmp_path, name, message):
     (tmp_path / "empty").mkdir()
-    write(tmp_path / "office/a.docx", "x")
+    write(tmp_path / "office/a.pptx", "x")
     with pytest.raises(UserError, match=message):
         discover([tmp_path / name])
 
@@ -78,7 +78,7 @@ def test_files_of_one_name_get_distinct_names_that_a_rerun_keeps(tmp_path):
 
 
 def test_every_file_that_is_not_read_is_reported(tmp_path, caplog):
-    for name in ("a.txt", "b.docx", ".git/config", "._a.txt"):
+    for name in ("a.txt", "b.pptx", ".git/config", "._a.txt"):
         write(tmp_path / name, "Tekst.")
     (tmp_path / "c.txt").symlink_to("nowhere")
     (tmp_path / "loop").symlink_to(tmp_path)
@@ -138,8 +138,18 @@ def test_failing_storage_stops_the_job_and_rejects_nothing(tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize(
-    "setting", [{"encoding": "klingon"}, {"encoding": "hex"}, {"format": "docx"}, {"separator": ";;"}]
+    "setting", [{"encoding": "klingon"}, {"encoding": "hex"}, {"format": "pptx"}, {"separator": ";;"}]
 )
 def test_a_wrong_option_is_named(setting):
     with pytest.raises(UserError, match=next(iter(setting))):
         validate(ReadOptions, setting, "options")
+
+
+@pytest.mark.parametrize(
+    ("given", "folder"),
+    [(".", "prasa"), ("**/*.txt", "prasa"), ("../prasa/", "prasa"), ("2020/b.txt", "2020"), ("a.txt", "")],
+)
+def test_a_source_knows_the_folder_that_was_given(tmp_path, monkeypatch, given, folder):
+    write(tmp_path / "prasa/2020/b.txt", "B")
+    monkeypatch.chdir(write(tmp_path / "prasa/a.txt", "A").parent)
+    assert {source.folder for source in discover([given])} == {folder}

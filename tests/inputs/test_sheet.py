@@ -12,6 +12,7 @@ ROWS = {
     "007": {"autor": "Żak, Jan", "rok": 2020, "data": "2020-03-15", "ocena": 4.5, "kod": "01"},
     "12": {"autor": "Żak, Jan", "rok": 1999, "data": "1999-01-02", "ocena": 3, "kod": "22"},
 }
+COLUMNS = ["autor", "rok", "data", "ocena", "kod"]
 CLEAN = (
     'id,autor,rok,data,ocena,kod\n007,"Żak, Jan",2020,2020-03-15,4.5,01\n12,"Żak, Jan",1999,1999-01-02,3,22\n'
 )
@@ -37,7 +38,7 @@ def sheet_of(tmp_path, content, **options):
 )
 def test_a_sheet_as_people_save_it_has_one_stored_form(tmp_path, content):
     sheet = sheet_of(tmp_path, content, encoding="cp1250")
-    assert sheet.to_json() == Sheet("id", ROWS).to_json()
+    assert sheet.to_json() == Sheet("id", ROWS, COLUMNS).to_json()
     assert Sheet.from_json(sheet.to_json()) == sheet
 
 
@@ -51,7 +52,7 @@ def test_a_workbook_gives_what_its_cells_show(tmp_path):
     table["A2"].number_format = "000"
     table.merge_cells("B2:B3")
     book.save(tmp_path / "sheet.xlsx")
-    assert Sheet.read(tmp_path / "sheet.xlsx").to_json() == Sheet("id", ROWS).to_json()
+    assert Sheet.read(tmp_path / "sheet.xlsx").to_json() == Sheet("id", ROWS, [*COLUMNS, "link"]).to_json()
 
 
 def test_ambiguous_cells_stay_as_written(tmp_path):

@@ -9,15 +9,16 @@ from annotator.inputs.records import Item
 
 
 class InputFormat(NamedTuple):
-    """A reader's module in this package, and the endings of the file names that it takes."""
+    """A reader's module in this package, the endings of the file names that it takes, and its function."""
 
     module: str
     suffixes: tuple[str, ...]
+    function: str = "read"
 
     @property
     def read(self) -> Callable[[Any], Iterator[Item]]:
         """Takes an `InputFile`. A job imports only the readers that it needs."""
-        return import_module(f"{__name__}.{self.module}").read
+        return getattr(import_module(f"{__name__}.{self.module}"), self.function)
 
 
 FORMATS = {
@@ -29,6 +30,16 @@ FORMATS = {
     "parquet": InputFormat("parquet", (".parquet", ".pq")),
     "tei": InputFormat("tei", (".xml", ".tei")),
     "conllu": InputFormat("conllu", (".conllu", ".conllup", ".conll")),
+    "vertical": InputFormat("vertical", (".vrt", ".vert")),
+    "html": InputFormat("documents", (".html", ".htm", ".xhtml"), "read_html"),
+    "warc": InputFormat("warc", (".warc", ".wet")),
+    "pdf": InputFormat("documents", (".pdf",), "read_pdf"),
+    "docx": InputFormat("documents", (".docx",), "read_office"),
+    "odt": InputFormat("documents", (".odt",), "read_office"),
+    "epub": InputFormat("documents", (".epub",), "read_office"),
+    "markdown": InputFormat("documents", (".md", ".markdown"), "read_markdown"),
+    "srt": InputFormat("documents", (".srt",), "read_subtitles"),
+    "vtt": InputFormat("documents", (".vtt",), "read_subtitles"),
 }
 
 UNKNOWN_FORMAT = (

@@ -11,8 +11,10 @@ from annotator.errors import InputError, UserError
 from annotator.inputs.file import InputFile
 from annotator.inputs.records import Item
 from annotator.sentences.sentence import Sentence
+from annotator.sentences.text import DocumentBuilder
 from annotator.text.document import Span
 from annotator.treebanks.formats import conllu
+from annotator.treebanks.formats.blocks import blocks
 
 # A file that marks no documents is cut into ones of this size, so that a large one spans many shards.
 UNMARKED_DOCUMENT_CHARS = 1_000_000
@@ -32,30 +34,20 @@ class _Document:
     is_marked: bool = False
     id: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
-    parts: list[str] = field(default_factory=list)
-    sentences: list[list[Span]] = field(default_factory=list)
-    length: int = 0
-    space_after: bool = False
+    built: DocumentBuilder = field(default_factory=DocumentBuilder)
     n_rejected: int = 0
     was_annotated: bool = False
 
-    def add(self, text: str, spans: list[Span], *, starts_paragraph: bool, space_after: bool) -> None:
-        gap = "\n\n" if starts_paragraph and self.parts else " " * self.space_after
-        start = self.length + len(gap)
-        self.parts += gap, text
-        self.sentences.append([(start + first, start + last) for first, last in spans])
-        self.length, self.space_after = start + len(text), space_after
-
     def items(self, file: InputFile) -> Iterator[Item]:
-        if self.length > file.options.max_document_chars:
+        if self.built.length > file.options.max_document_chars:
             yield file.reject(self.position, file.too_large(), doc_id=self.id)
-        elif self.sentences or (self.is_marked and not self.n_rejected):
+        elif self.built.sentences or (self.is_marked and not self.n_rejected):
             yield file.record(
                 self.position,
-                "".join(self.parts),
+                self.built.document("").text,
                 doc_id=self.id,
                 metadata=self.metadata,
-                sentences=self.sentences,
+                sentences=self.built.sentences,
                 was_annotated=self.was_annotated,
             )
 
@@ -74,11 +66,11 @@ def read(file: InputFile) -> Iterator[Item]:
                 columns = ["# global.columns = " + comments["global.columns"]]
             if _is_document_start(comments):
                 document = _marked_document(position, comments)
-            elif not document.is_marked and document.length > UNMARKED_DOCUMENT_CHARS:
+            elif not document.is_marked and document.built.length > UNMARKED_DOCUMENT_CHARS:
                 yield from document.items(file)
                 document = _Document(position)
             starts_paragraph |= "newpar" in comments or "newpar id" in comments
-            if document.length > file.options.max_document_chars:
+            if document.built.length > file.options.max_document_chars:
                 continue
             try:
                 sentence = _sentence(file, columns + lines, position - len(columns))
@@ -89,7 +81,7 @@ def read(file: InputFile) -> Iterator[Item]:
             if sentence and sentence.tokens:
                 text, spans = _aligned(comments.get("text", ""), sentence) or sentence.layout()
                 space_after = sentence.tokens[-1].space_after
-                document.add(text, spans, starts_paragraph=starts_paragraph, space_after=space_after)
+                document.built.add(text, spans, starts_paragraph=starts_paragraph, space_after=space_after)
                 document.was_annotated = document.was_annotated or _is_annotated(sentence)
                 starts_paragraph = False
     except InputError:
@@ -139,22 +131,18 @@ def _is_document_start(comments: dict[str, str]) -> bool:
 
 def _blocks(file: InputFile) -> Iterator[tuple[int, list[str]]]:
     """The runs of lines between blank ones, each with its first line's number."""
-    lines: list[str] = []
-    position = length = 0
+    for block in blocks(_bounded_lines(file)):
+        yield block[0][0], [line for _, line in block]
+        file.advance(0, _BLOCK_PARTS)
+
+
+def _bounded_lines(file: InputFile) -> Iterator[str]:
+    length = n_lines = 0
     for line in file.lines():
-        if not line.strip():
-            if lines:
-                yield position, lines
-                file.advance(0, _BLOCK_PARTS)
-                lines, length = [], 0
-            continue
-        position = position if lines else file.position
-        lines.append(line)
-        length += len(line)
-        if length > _MAX_SENTENCE_CHARS or len(lines) > _MAX_SENTENCE_LINES:
+        length, n_lines = (length + len(line), n_lines + 1) if line.strip() else (0, 0)
+        if length > _MAX_SENTENCE_CHARS or n_lines > _MAX_SENTENCE_LINES:
             raise InputError("too_large", "no blank line ends this sentence; the rest is not read")
-    if lines:
-        yield position, lines
+        yield line
 
 
 def _sentence(file: InputFile, lines: list[str], first_line: int) -> Sentence | None:

@@ -8,6 +8,10 @@ from annotator.inputs.records import Item
 
 def read(file: InputFile) -> Iterator[Item]:
     """The file's text as it is, line ends included."""
+    yield file.record(1, whole_text(file))
+
+
+def whole_text(file: InputFile) -> str:
     blocks, length = [], 0
     for block in file.text():
         blocks.append(block)
@@ -17,4 +21,4 @@ def read(file: InputFile) -> Iterator[Item]:
     text = "".join(blocks)
     file.position = 1
     file.check(text)
-    yield file.record(1, text)
+    return text

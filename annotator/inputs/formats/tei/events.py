@@ -7,6 +7,7 @@ from typing import Any
 from lxml import etree
 
 from annotator.errors import InputError
+from annotator.extraction.result import turns
 from annotator.inputs.file import ENCODING_ADVICE, InputFile
 from annotator.inputs.formats.tei import header, segments
 from annotator.inputs.formats.tei.paragraphs import Paragraphs
@@ -56,7 +57,7 @@ class Events:
             self._grow_header(1 + len(attributes))
             _build(self._header, name, attributes)
         elif name in _DOCUMENTS:
-            if self._paragraphs and self._paragraphs.marked() != "":  # TEI may nest, after the outer text.
+            if self._paragraphs and self._paragraphs.marked()[0] != "":  # TEI may nest, after the outer text.
                 self._finish(self._paragraphs)
             self.doc_id, self.position = attributes.get(XML_ID), self.file.position
             self._metadata, self._paragraphs = None, Paragraphs(self.file.options.max_document_chars)
@@ -97,7 +98,7 @@ class Events:
             raise InputError("too_large", "the header is too large")
 
     def _finish(self, paragraphs: Paragraphs) -> None:
-        file, marked = self.file, paragraphs.marked()
+        file, (marked, speakers) = self.file, paragraphs.marked()
         text, sentences, unsegmented = segments.unmarked(marked or "")
         if marked is None:
             self.items.append(file.reject(self.position, file.too_large(), doc_id=self.doc_id))
@@ -118,6 +119,8 @@ class Events:
                     sentences=sentences or None,
                     unsegmented=tuple(unsegmented),
                     was_annotated=paragraphs.was_annotated,
+                    speakers=tuple(turns(text.split("\n\n"), speakers)) if any(speakers) else (),
+                    lines="wrapped",
                 )
                 self.items.append(item)
 

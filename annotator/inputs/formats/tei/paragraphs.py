@@ -3,7 +3,15 @@
 import re
 from collections.abc import Mapping
 
-from annotator.inputs.formats.tei.segments import CLOSE, GLUE, OPEN, SENTENCE_END, SENTENCE_START
+from annotator.inputs.formats.tei.segments import (
+    CLOSE,
+    GLUE,
+    OPEN,
+    SENTENCE_END,
+    SENTENCE_START,
+    has_text,
+    speaker_name,
+)
 
 # fmt: off
 _PARAGRAPHS = {
@@ -20,12 +28,15 @@ _NOT_TEXT = {"binaryObject", "del", "desc", "figDesc", "fs", "fw", "gap", "index
 # Of two readings in a `choice`, the one that a dictionary knows is kept.
 _UNEDITED = {"abbr", "orig", "sic"}
 
+_SPEECH = ("u", "sp", "annotationBlock")
 _MILESTONES = ("lb", "pb", "cb", "gb", "milestone")
 _ANNOTATION = {"lemma", "pos", "msd", "ana"}
 
 # Marks that XML itself can't hold, so no text is mistaken for one. A word goes on after `_NO_BREAK`.
 # `_WEAK` stands around punctuation inside a word, and `_STRONG` after punctuation that ends one.
 _BREAK, _LINE, _NO_BREAK, _WEAK, _STRONG = "\0", "\1", "\2", "\3", "\4"
+# A spoken paragraph begins with the number of its speaker and this.
+_SAYS = "\5"
 _LINES = re.compile(f" ?{_LINE}[ {_LINE}]*")
 _HYPHEN = "[-\xad\u2010\xac]"
 _WEAK_HYPHEN = re.compile(f"{_WEAK} ?{_HYPHEN} ?{_WEAK} ?[{_LINE}{_NO_BREAK}]")
@@ -47,6 +58,8 @@ class Paragraphs:
         self._parts: list[str] = []
         self._notes: list[str] = []
         self._open: list[tuple[str, str]] = []
+        self._names: list[str | None] = []
+        self._speaking: list[tuple[int, int]] = []  # The depth of an open element, and its speaker's number.
         self._n_skipped = self._n_notes = 0
         self._in_segment = self._is_too_long = False
 
@@ -59,6 +72,9 @@ class Paragraphs:
             self._n_skipped += 1
             return
         self._n_notes += name == "note"
+        if (name in _SPEECH and "who" in attributes) or name == "speaker":  # A label is not spoken.
+            self._speaking.append((len(self._open), len(self._names)))
+            self._names.append(speaker_name(attributes.get("who", "")))
         before = after = ""
         if name in ("w", "pc"):
             before, after = self._segment(name, attributes)
@@ -94,16 +110,24 @@ class Paragraphs:
             self._n_skipped -= 1
             return
         after = self._open.pop()[1]
+        if self._speaking and self._speaking[-1][0] == len(self._open):
+            self._speaking.pop()
         self._add(after)
         self._in_segment &= CLOSE not in after
         self._n_notes -= name == "note"
 
-    def marked(self) -> str | None:
-        """The paragraphs with blank lines between them, and the marks of `segments`. None if too long."""
+    def marked(self) -> tuple[str | None, list[str | None]]:
+        """The text with the marks of `segments`, or None if too long, and each paragraph's speaker."""
         if self._is_too_long:
-            return None
-        paragraphs = map(_tidied, "".join(self._parts + self._notes).split(_BREAK))
-        return "\n\n".join(filter(None, paragraphs))
+            return None, []
+        paragraphs, speakers = [], []
+        for written in "".join(self._parts + self._notes).split(_BREAK):
+            number, _, paragraph = written.rpartition(_SAYS)
+            if paragraph := _tidied(paragraph):
+                paragraphs.append(paragraph)
+            if has_text(paragraph):
+                speakers.append(self._names[int(number)] if number else None)
+        return "\n\n".join(paragraphs), speakers
 
     def _segment(self, name: str, attributes: Mapping[str, str]) -> tuple[str, str]:
         """The marks around a `w` or a `pc`. Of nested ones, the outermost is the segment."""
@@ -129,6 +153,8 @@ class Paragraphs:
         if text == _BREAK and not self._n_notes:
             self._parts += self._notes
             self._notes.clear()
+            if self._speaking:
+                self._parts.append(f"{self._speaking[-1][1]}{_SAYS}")
 
 
 def _tidied(paragraph: str) -> str:

@@ -11,6 +11,8 @@ from annotator.treebanks.spacing import guess_spacing
 # Marks that XML itself can't hold: around a segment, around a sentence, and where `join` allows no space.
 OPEN, CLOSE, SENTENCE_START, SENTENCE_END, GLUE = "\x0e", "\x0f", "\x10", "\x11", "\x12"
 
+_MAX_NAME_CHARS = 1000
+
 _MARK = re.compile(f"[{OPEN}-{GLUE}]")
 _SEGMENT = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
 _SENTENCE_EDGE = re.compile(f"({SENTENCE_START}|{SENTENCE_END}|\n\n)")
@@ -67,6 +69,16 @@ def unmarked(marked: str) -> tuple[str, list[list[Span]], list[Span]]:
     return "".join(text.parts), list(filter(None, sentences)), unsegmented
 
 
+def has_text(marked: str) -> bool:
+    """Whether `unmarked` leaves anything of a paragraph."""
+    return bool(marked.strip(f" \n{OPEN}{CLOSE}{SENTENCE_START}{SENTENCE_END}{GLUE}"))
+
+
+def speaker_name(who: str) -> str | None:
+    """`Nowak` for the pointer `#Nowak`, and `a; b` for `#a #b`."""
+    return "; ".join(filter(None, map(str.strip, f" {who[:_MAX_NAME_CHARS]}".split(" #")))) or None
+
+
 def _is_run_together(stretch: str) -> bool:
     """Whether a sentence has no space, and more segments than one written word would."""
     return not _SPACED.search(stretch) and len(_RUN_TOGETHER.findall(stretch)) > 2
@@ -98,11 +110,16 @@ def _tightened(gap: re.Match[str]) -> str:
     return "" if GLUE in gap[0] else "\n" if "\n" in gap[0] else " "
 
 
+def is_boundary(previous: str, form: str) -> bool:
+    """Whether a sentence ends between two tokens, in a file that marks no sentences."""
+    return previous in (".", "!", "?", "…", "...") and form[0].isupper()
+
+
 def _cut(segments: list[tuple[Span, str]]) -> list[list[Span]]:
     sentences: list[list[Span]] = [[]]
     previous = ""
     for span, form in segments:
-        if previous in (".", "!", "?", "…", "...") and form[0].isupper():
+        if is_boundary(previous, form):
             sentences.append([])
         sentences[-1].append(span)
         previous = form
