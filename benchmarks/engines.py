@@ -1,4 +1,4 @@
-"""Index a corpus in Corpus Workbench and Manatee, and compare their counts with DuckDB's over the Parquet.
+"""Index a corpus in Corpus Workbench and Manatee, and compare their counts with those of `annotator search`.
 
     python benchmarks/engines.py corpus
 
@@ -9,99 +9,146 @@ a count differs.
 import re
 import subprocess
 import tempfile
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
 import click
-import duckdb
 
 from annotator.exports.job import export
+from annotator.search.results import search
 
 
 class Question(NamedTuple):
-    words: str
-    sql: str
-    cwb: str
-    manatee: str
+    """A query, and its spelling in each engine that can't take it as it is.
+
+    CWB names each depth of nesting apart. A query with `#` is run for every depth and the counts are added,
+    and `ANY(...)` is a condition that holds at some depth.
+    """
+
+    query: str
+    cwb: str | None = None
+    manatee: str | None = None
 
 
-_WITH_HEAD = (
-    """tokens t JOIN tokens h ON (h.doc_id, h.sentence, h.position) = (t.doc_id, t.sentence, t.head)"""
-)
-
-QUESTIONS = [
-    Question("Segments", "tokens", "[]", "[]"),
-    Question("The lemma *kot*", "tokens WHERE lemma = 'kot'", '[lemma = "kot"]', '[lemma="kot"]'),
+# All three must give the same count.
+AGREED = [
+    Question("[]"),
+    Question('"się"'),
+    Question('[lemma="kot"]'),
+    Question('[lemma="by[ćł]|zosta(ć|wać)"]'),
+    Question(r'[word="\w+ość"]'),
+    Question(r'[word="[[:upper:]]{2,}" | word="\d+([.,]\d+)?"]'),
+    Question(r'[word="\p{Lu}[^\W\d]+"]'),
+    Question(r'[word="[\"&<(]|\."]', cwb=r"""[word='["&<(]|\.']"""),
+    Question('[word="ŻE|Ś.*|ŁAT.*"%c]', manatee='[word="(?i)ŻE|Ś.*|ŁAT.*"]'),
+    Question('[word="(?i)już" & normal!="Już"]'),
+    Question('[pos="subst" & case="acc"]'),
+    Question('[case!="nom" & number!="_"]'),
+    Question('[tag="adj:pl:.*" & !(gender="m1" | degree="pos") | pos="adjp"]'),
+    Question('[deprel="obj.*" & head_lemma="mieć"]'),
+    Question('[ud_deprel="obl.*" & ud_head_pos="praet" & ud_head_distance="-[0-9]"]'),
+    Question('[head="0" & head_lemma="_" & position!="1"]'),
+    Question('[feats="Case=Gen" & upos="NOUN"]', cwb='[feats contains "Case=Gen" & upos="NOUN"]'),
+    Question('[phrase="NP"]', cwb='[phrase contains "NP"]'),
+    Question('[tag_confidence<="60"]', cwb="[int(tag_confidence)<=60]"),
+    Question('[pos="adj"] [pos="subst"]'),
+    Question('[pos="subst"] [pos="subst"]'),
+    Question('[pos="interp"] [] [pos="subst"]'),
+    Question('[pos="interp"] [] [pos="subst"] within <s/>', cwb='[pos="interp"] [] [pos="subst"] within s'),
+    Question('[pos="interp"] [] within <p/>', cwb='[pos="interp"] [] within p'),
+    Question('[pos="interp"] [] within <doc/>', cwb='[pos="interp"] [] within text'),
+    Question('[pos="prep"] []{2} [case="loc"]'),
+    Question('[case="gen"]{3}'),
+    Question('[pos="prep"] [pos="adj"]* [pos="subst"]'),
+    Question('[pos="prep"] [pos="adj"]{1,3} [pos="subst"]'),
+    Question('"nie" [pos="adv"]? [pos="fin" | pos="praet"]'),
+    Question('[pos="prep"] ([pos="adj"] [pos="subst"] | [pos="num"] [pos="subst"] | [pos="ppron3"])'),
+    Question('([pos="subst"] ","){2} [pos="subst"]'),
+    Question('<s> [pos="conj"]'),
+    Question('[pos!="interp"] </s>'),
+    Question("<s/>", cwb="<s> []"),
     Question(
-        "Nouns in the accusative",
-        "tokens WHERE tag LIKE 'subst:%:acc:%'",
-        '[pos = "subst" & case = "acc"]',
-        '[pos="subst" & case="acc"]',
+        '<s/> containing [lemma="być"] [pos="adj"]',
+        cwb='<s> []* [lemma="być"] [pos="adj"] within s',
     ),
     Question(
-        "Objects of *mieć*",
-        f"{_WITH_HEAD} WHERE t.relation = 'obj' AND h.lemma = 'mieć'",
-        '[deprel = "obj" & head_lemma = "mieć"]',
-        '[deprel="obj" & head_lemma="mieć"]',
+        '[pos="adj"] within <doc id=".*[0-4]"/>',
+        cwb='[pos="adj"] :: match.text_id=".*[0-4]"',
     ),
+    Question('<c_NP piece="1"/>', cwb='<c_piece#="1"> <c_cat#="NP"> []'),
+    Question('<c_PrepNP/> containing [pos="num"]', cwb='<c_cat#="PrepNP"> []* [pos="num"] within c#'),
+    Question('[pos="adj"] within <c_NP/>', cwb='[pos="adj"] :: ANY(match.c_cat#="NP")'),
+    Question('<ne type="placeName.*" & derived="no"/>', cwb='<ne_type#="placeName.*"> <ne_derived#="no"> []'),
+    Question('<ne base="Pol.*"/>', cwb='<ne_base#="Pol.*"> []'),
     Question(
-        "NPs at any depth",
-        "tokens, unnest(string_split(spine, '>')) AS nodes(category) WHERE category = 'NP'",
-        '/c["NP"]',
-        '<c_NP piece="1"/>',
-    ),
-    Question(
-        "Segments that head an NP",
-        "tokens WHERE list_contains(string_split(spine, '>'), 'NP')",
-        '[phrase contains "NP"]',
-        '[phrase="NP"]',
-    ),
-    Question(
-        "Surnames inside a person's name",
-        "tokens WHERE regexp_matches(ne, '-persName\\|(.*\\|)?B-persName\\.surname')",
-        '/ne["persName.surname"]',
         '<ne type="persName.surname"/> within <ne type="persName"/>',
+        cwb='<ne_type#="persName.surname"> []* </ne_type#> '
+        ':: ANY(match.ne_type#="persName") & ANY(matchend.ne_type#="persName")',
     ),
-    Question(
-        'The segments `"`, `&`, `<` and `(`',
-        """tokens WHERE token IN ('"', '&', '<', '(')""",
-        """[word = '["&<(]']""",
-        '[word="[\\"&<(]"]',
-    ),
+    Question(r'[word="\p{Lu}.*"] !within <ne/>', cwb=r'[word="\p{Lu}.*"] :: !match.ne_type'),
+]
+
+# The engines differ on these. Manatee gives every match, and CWB those of its standard strategy.
+DISPUTED = [
+    Question('[pos="adj"]+ [pos="subst"]'),
+    Question('[pos="adj"]? [pos="subst"] [case="gen"]*'),
+    Question('[lemma="mieć"] []{0,5} [case="acc"]'),
+    Question('"że" []* [pos="fin"] within <s/>', cwb='"że" []* [pos="fin"] within s'),
+    Question('[pos="subst"] ([pos="conj"] [pos="subst"] | [case="gen"]){1,3}'),
 ]
 
 
-def run(*command: str | Path, script: str = "") -> str:
+def run(*command: str | Path, script: str = "") -> subprocess.CompletedProcess[str]:
     result = subprocess.run(command, input=script, capture_output=True, text=True)
     if result.returncode:
         raise click.ClickException(result.stdout + result.stderr)
-    return result.stdout
+    return result
 
 
-def cwb_count(folder: Path, query: str) -> int:
-    """CQP gives one match for a range, so NPs are counted a depth at a time: two may share their segments."""
-    queries = [query]
-    if query == '/c["NP"]':
-        depths = re.findall(r"<c_piece.*", (folder / "macros.cqp").read_text())
-        queries = [depth.replace("$0", "NP") for depth in depths]
-    script = f'CORPUS;\ndefine macro < "{folder}/macros.cqp";\nset MatchingStrategy traditional;\n'
-    script += "".join(f"A = {one};\nsize A;\n" for one in queries)
-    return sum(map(int, run("cqp", "-c", "-r", folder / "registry", script=script).splitlines()[1:]))
+def own_count(corpus: str, query: str) -> int:
+    return int(search(corpus, query, count=True)["count"][0].as_py())
 
 
-def manatee_count(folder: Path, query: str) -> int:
+def cwb_count(folder: Path, question: Question) -> int:
+    query = question.cwb or question.query
+    structure = "c" if "<c_" in query or ".c_" in query else "ne"
+    registry = (folder / "registry" / "corpus").read_text()
+    depths = re.findall(rf"^STRUCTURE {structure}(\d*)\b", registry, re.MULTILINE)
+
+    def at_any_depth(found: re.Match[str]) -> str:
+        return f"({' | '.join(found[1].replace('#', depth) for depth in depths)})"
+
+    query = re.sub(r"ANY\((.*?)\)", at_any_depth, query)
+    queries = [query.replace("#", depth) for depth in depths] if "#" in query else [query]
+    script = "CORPUS;\n" + "".join(f"A = {one};\nsize A;\n" for one in queries)
+    result = run("cqp", "-c", "-r", folder / "registry", script=script)
+    if "Error" in result.stderr:
+        raise click.ClickException(f"{query}: {result.stderr}")
+    return sum(map(int, result.stdout.splitlines()[1:]))
+
+
+def manatee_count(folder: Path, question: Question) -> int:
     """Regions too full for their structure stand in further ones, such as `c_NP__2`."""
+    query = question.manatee or question.query
     structures = re.findall(r"^STRUCTURE (c_NP\b|c_NP__\d+)", (folder / "corpus").read_text(), re.MULTILINE)
-    queries = {query.replace("c_NP", name) for name in structures} or {query}
+    if "within <c_NP/>" in query:
+        queries = {query.replace("<c_NP/>", " | ".join(f"<{name}/>" for name in structures))}
+    else:
+        queries = {query.replace("c_NP", name) for name in structures} or {query}
     script = "".join(f"set a corpus {one}\nsync a\nlen a\n" for one in queries)
-    return sum(map(int, run("manateesrv", folder / "corpus", script=script).split()[::2]))
+    return sum(map(int, run("manateesrv", folder / "corpus", script=script).stdout.split()[::2]))
+
+
+def row(query: str, *counts: int) -> None:
+    cell = query.replace("|", r"\|")
+    print(f"| `{cell}` | {' | '.join(f'{count:,}' for count in counts)} |")
 
 
 @click.command(help=__doc__)
 @click.argument("corpus")
 def main(corpus: str) -> None:
-    database = duckdb.connect()
-    database.read_parquet(f"{corpus}/tokens/*.parquet").create_view("tokens")
+    warnings.simplefilter("ignore", UserWarning)
     differing = []
     with tempfile.TemporaryDirectory() as temporary:
         cwb, manatee = (
@@ -109,15 +156,27 @@ def main(corpus: str) -> None:
         )
         for folder in (cwb, manatee):
             run(folder / "encode.sh")
-        print("| Query | DuckDB | Corpus Workbench | Manatee |\n|---|---:|---:|---:|")
-        for question in QUESTIONS:
-            expected = database.sql(f"SELECT count(*) FROM {question.sql}").fetchall()[0][0]
-            counts = [expected, cwb_count(cwb, question.cwb), manatee_count(manatee, question.manatee)]
-            print(f"| {question.words} | {' | '.join(f'{count:,}' for count in counts)} |")
+        print("| Query | `search` | Corpus Workbench | Manatee |\n|---|---:|---:|---:|")
+        for question in AGREED:
+            counts = (
+                own_count(corpus, question.query),
+                cwb_count(cwb, question),
+                manatee_count(manatee, question),
+            )
+            row(question.query, *counts)
             if len(set(counts)) > 1:
-                differing.append(question.words)
+                differing.append(question.query)
+        print("\n| Query | `search` | Manatee | `search`, `(?standard)` | Corpus Workbench |")
+        print("|---|---:|---:|---:|---:|")
+        for question in DISPUTED:
+            every = own_count(corpus, question.query), manatee_count(manatee, question)
+            standard = own_count(corpus, f"(?standard) {question.query}"), cwb_count(cwb, question)
+            row(question.query, *every, *standard)
+            if len(set(every)) > 1 or len(set(standard)) > 1:
+                differing.append(question.query)
     if differing:
         raise click.ClickException(f"the counts differ: {'; '.join(differing)}")
+    print(f"\nAll {len(AGREED) + len(DISPUTED)} queries agree.")
 
 
 if __name__ == "__main__":
