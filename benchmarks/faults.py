@@ -60,13 +60,17 @@ def play(seed, folder, faults, steps):
     chance, world = random.Random(seed), World(folder)
     for _ in range(STEPS_A_SEQUENCE):
         choice = chance.randrange(1000)
-        name = chance.choices(["run", "remove", chance.choice(STEPS)], [3, 1, 6])[0]
+        name = chance.choices(["run", "remove", "update", "correct", chance.choice(STEPS)], [3, 1, 2, 2, 6])[
+            0
+        ]
         steps[name] += 1
         if name in STEPS:
-            faults["damaged file"] += bool(getattr(world, name)(choice))
+            getattr(world, name)(choice)
+            if name == "damage":
+                faults["damaged file"] += 1
             continue
         kind, strike = chance.choices([("SIGKILL", with_sigkill), ("full disk", with_full_disk)], [3, 1])[0]
-        n_changes = chance.randrange(chance.choice([15, 60]) if name == "run" else 25)
+        n_changes = chance.randrange(chance.choice([15, 60]) if name in ("run", "update") else 30)
         faults[f"{kind} in {name}"] += getattr(world, name)(choice, partial(strike, n_changes))
     world.finish(0)
 

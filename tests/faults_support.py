@@ -5,10 +5,12 @@ The commands are the real ones, with the tiny model. Only the worker runs in thi
 
 import errno
 import gzip
+import hashlib
 import io
 import json
 import os
 import re
+import shutil
 import tarfile
 from collections import Counter
 from concurrent.futures import Future
@@ -17,6 +19,7 @@ from dataclasses import dataclass
 from itertools import count
 from unittest.mock import patch
 
+import pyarrow.parquet as pq
 from corpus_support import contents, rows
 from support import ROOT
 
@@ -34,6 +37,22 @@ TINY = ROOT / "tests/model/format_1"
 
 _WORD = re.compile(r"\bsłowo[a-j]+\b")
 _workers = {}
+
+
+def other_model(path, layers=None):
+    """The tiny model with other names for its entities and relations, so that each label shows its maker."""
+    shutil.copytree(TINY, path)
+    vocabulary = json.loads((path / "vocabulary.json").read_text())
+    labels = vocabulary["labels"]
+    labels["ne"] = [label.replace("Name", "Other") for label in labels["ne"]]
+    labels["relation"] = [f"{label}_other" for label in labels["relation"]]
+    (path / "vocabulary.json").write_text(json.dumps(vocabulary))
+    card = json.loads((path / "card.json").read_text())
+    card["files"]["vocabulary.json"] = hashlib.sha256((path / "vocabulary.json").read_bytes()).hexdigest()
+    (path / "card.json").write_text(
+        json.dumps(card | {"name": path.name, "layers": layers or card["layers"]})
+    )
+    return path
 
 
 class InlinePool:
@@ -107,10 +126,10 @@ def failing(n_changes, fault, operations=("write", "move", "delete")):
         yield
 
 
-def killed(n_changes, action):
+def killed(n_changes, action, operations=("write", "move", "delete")):
     """Nothing reaches the folder after the kill, as if the process were gone. Returns whether it struck."""
     try:
-        with failing(n_changes, kill):
+        with failing(n_changes, kill, operations):
             action()
     except Killed:
         return True
@@ -156,6 +175,8 @@ class World:
         self._removed_texts, self._removed_ids = set(), set()
         self._deleted = set()  # The texts that have left the inputs since the job last ended, unreplaced.
         self._edited, self._n_edits, self._has_moved, self._has_new_text = [], 0, False, False
+        self._folder, self._other = folder, other_model(folder / "other")
+        self._corrected = set()  # The words whose lemma is corrected, to its capitals.
         self.add_file(0)
 
     def add_file(self, choice):
@@ -259,6 +280,39 @@ class World:
             _WORD.findall(" ".join(self._expected()))
         )
         assert verify(Corpus.open(self.corpus)) == []
+        self._assert_annotated_as_planned()
+
+    def update(self, choice, strike):
+        """Another model, layer, dictionary or sheet. It may not reach its end, or be refused."""
+        sheet, dictionary = self._folder / "sheet.csv", self._folder / "dictionary.tsv"
+        sheet.write_text("id,round\n" + "".join(f"d{number},{choice}\n" for number in range(1000)))
+        dictionary.write_text(f"psa\tpies{choice % 5}\n")
+        model = ["--model", self._other if choice // 6 % 2 else TINY]
+        options = [
+            model,
+            [*model, "--layers", "entities"],
+            [*model, "--layers", "dependencies,spines"],
+            ["--dictionary", dictionary],
+            ["--metadata", sheet],
+            [],
+        ][choice % 6]
+        return strike(lambda: self._refusal("update", self.corpus, *options))
+
+    def correct(self, choice, strike):
+        if not self.export(0):
+            return False
+        blocks = [block for block in self._export.read_text("utf-8").split("\n\n") if _WORD.search(block)]
+        chosen = {blocks[choice % len(blocks)], blocks[choice // 7 % len(blocks)]}
+        words, edited = set(_WORD.findall(" ".join(chosen))), self._folder / "edited.conllu"
+        lemma = re.compile(rf"\t({_WORD.pattern})\t[^\t]+")
+        edited.write_text(
+            lemma.sub(lambda match: f"\t{match[1]}\t{match[1].upper()}", "\n\n".join(sorted(chosen)))
+        )
+        has_struck = strike(lambda: self._refusal("correct", self.corpus, edited))
+        entered = (words - self._corrected) & set(_WORD.findall(self._stored_corrections()))
+        assert entered in (set(), words - self._corrected)
+        self._corrected |= entered
+        return has_struck
 
     def remove(self, choice, strike):
         if not (documents := rows(self.corpus, "documents", "doc_id", "text")):
@@ -270,21 +324,28 @@ class World:
             self._removed_ids |= set() if "#" in doc_id else {doc_id}
         if not has_struck:
             self._assert_none_removed(" ".join(rows(self.corpus, "documents", "text")) + self._token_text())
+            self._assert_none_removed(
+                self._stored_corrections() + " ".join(rows(self.corpus, "entities", "text"))
+            )
         self.export(0)
         return has_struck
 
     def remove_by_mistake(self, choice):
         self.finish(0)
         documents = rows(self.corpus, "documents", "doc_id", "text")
-        if ids := [doc_id for doc_id, text in documents if text not in self._orphans]:
-            command("remove", self.corpus, ids[choice % len(ids)])
-            command("remove", self.corpus, ids[choice % len(ids)], "--undo")
+        if documents := [(doc_id, text) for doc_id, text in documents if text not in self._orphans]:
+            doc_id, text = documents[choice % len(documents)]
+            command("remove", self.corpus, doc_id)
+            command("remove", self.corpus, doc_id, "--undo")
+            self._corrected -= set(_WORD.findall(text))
             self.finish(0)
 
     def damage(self, choice):
         """Cut a shard's file short, remove some document, and let a rerun mend the rest."""
         self.finish(0)
-        folders = ["tokens", "job/shards"] + ["documents", "rejected"] * (not self._has_lost_inputs())
+        folders = ["tokens", "entities", "job/shards"] + ["documents", "rejected"] * (
+            not self._has_lost_inputs()
+        )
         documents = rows(self.corpus, "documents", "doc_id", "text")
         files = sorted((self.corpus / folders[choice % len(folders)]).iterdir())
         os.truncate(files[choice // 4 % len(files)], choice % 7)
@@ -294,11 +355,10 @@ class World:
             self._removed_texts.add(text)
             self._removed_ids |= set() if "#" in doc_id else {doc_id}
         self.finish(0)
-        return True
 
     def export(self, _):
         if not (self.corpus / "job/plan/00000000.json").exists():
-            return
+            return False
         corpus = Corpus.open(self.corpus)
         texts = [text for shard in corpus.shards for text in shard.read("documents")["text"].to_pylist()]
         self._assert_none_removed(" ".join(texts))
@@ -308,14 +368,44 @@ class World:
             lines = self._export.read_text("utf-8").splitlines()
             exported = " ".join(line for line in lines if line.startswith("# text"))
             assert _WORD.findall(exported) == _WORD.findall(" ".join(texts))
+        return bool(texts)
 
     def _run(self, *options):
+        model = [] if (self.corpus / "job/plan/00000000.json").exists() else ["--model", TINY]
+        return self._refusal("run", self.inputs, "-o", self.corpus, *model, "--shard-chars", 150, *options)
+
+    def _refusal(self, *arguments):
         """The refusal or the fault, if there is one."""
         try:
-            command("run", self.inputs, "-o", self.corpus, "--model", TINY, "--shard-chars", 150, *options)
+            command(*arguments)
         except UserError as error:
             return str(error)
         return ""
+
+    def _assert_annotated_as_planned(self):
+        """Each label comes from the model that the corpus names for it, or from a correction."""
+        plan = Corpus.open(self.corpus).plan
+        is_other = {
+            layer: plan.model.maker_of(layer).name == "other" for layer in ("entities", "dependencies")
+        }
+        for row in rows(self.corpus, "tokens"):
+            if _WORD.fullmatch(row["token"]):
+                assert row["corrected"] == (row["token"] in self._corrected) == row["lemma"].isupper(), row
+            if not row["corrected"]:
+                assert row["ne"] == "O" or ("Other" in row["ne"]) == is_other["entities"]
+                assert not row["head"] or row["relation"].endswith("_other") == is_other["dependencies"]
+                assert row["token"] != "psa" or row["lemma"][-1].isdigit() == bool(plan.model.user_dictionary)
+        own = [
+            json.loads(fields)
+            for doc_id, fields in rows(self.corpus, "documents", "doc_id", "metadata")
+            if "#" not in doc_id
+        ]
+        rounds = {fields.get("round") for fields in own}
+        assert len(rounds) <= 1 and not (plan.sheets and None in rounds)
+
+    def _stored_corrections(self):
+        path = self.corpus / "job/corrections.parquet"
+        return str(pq.ParquetFile(path).read(use_threads=False).to_pylist()) if path.exists() else ""
 
     def _expected(self):
         records = [record for file in self._files for record in file.records]

@@ -34,6 +34,14 @@ class Commands(RuleBasedStateMachine):
     def remove(self, choice, n_changes):
         self.world.remove(choice, partial(killed, n_changes))
 
+    @rule(choice=CHOICES, n_changes=st.integers(0, 80))
+    def update(self, choice, n_changes):
+        self.world.update(choice, partial(killed, n_changes))
+
+    @rule(choice=CHOICES, n_changes=st.integers(0, 40))
+    def correct(self, choice, n_changes):
+        self.world.correct(choice, partial(killed, n_changes))
+
     def teardown(self):
         try:
             self.world.finish(0)

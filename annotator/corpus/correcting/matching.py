@@ -18,8 +18,10 @@ _SENTENCE_ID = re.compile(r"(.+)-(\d{1,9})[^-]*")
 def documents_named(sentence: Sentence) -> list[str]:
     """The ids that its document may have. `newdoc` may be another's, in a file cut from a larger one."""
     match = _SENTENCE_ID.fullmatch(sentence.id)
-    names = [unquote(match[1]), unquote(match[1].rpartition("-")[0])] if match else []
-    return [name for name in (*names, sentence.document) if name]
+    if not match:
+        return [sentence.document] if sentence.document else []
+    names = [match[1], match[1].rpartition("-")[0]]  # The second for a part numbered like -3-1.
+    return [unquote(name) for name in names if name]
 
 
 class Matcher:
