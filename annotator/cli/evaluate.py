@@ -32,6 +32,12 @@ FORMAT_VERSION = 1
     type=click.Choice(["pdb", "ud"], case_sensitive=False),
     help="What HEAD and DEPREL hold.  [default: told from the relations]",
 )
+@click.option(
+    "--base-forms",
+    metavar="FILE",
+    type=click.Path(),
+    help="Also score names' base forms against this table of type, form, base and optional sent_id.",
+)
 @click.option("--device", default="cpu", show_default=True, help="cpu, or a GPU such as cuda:0.")
 @click.option(
     "--threads",
@@ -50,6 +56,7 @@ def evaluate(
     gold_segments: bool,
     join: int,
     scheme: Literal["pdb", "ud"] | None,
+    base_forms: str | None,
     device: str,
     threads: int,
     details: bool,
@@ -68,12 +75,17 @@ def evaluate(
 
     import json
 
+    from annotator.errors import UserError
+    from annotator.evaluation.base_forms import BaseFormList
     from annotator.evaluation.gold import read_gold
     from annotator.evaluation.scoring import score_predictions
     from annotator.evaluation.tables import render
 
     # All are read first, so that a fault in the last does not come to light after minutes of annotation.
-    golds = [read_gold(path, scheme=scheme, join=join) for path in gold]
+    listed = BaseFormList(base_forms) if base_forms else None
+    golds = [read_gold(path, scheme=scheme, join=join, base_forms=listed) for path in gold]
+    if listed and not any(each.annotation.names for each in golds):
+        raise UserError(f"no row of {base_forms} has the sent_id, type and form of an entity in the gold")
     if predictions:
         about = None
         results = [score_predictions(*pair, scheme=scheme) for pair in zip(predictions, golds, strict=True)]

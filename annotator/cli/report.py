@@ -11,19 +11,32 @@ import click
     metavar="FIELD",
     help="The metadata field to divide the corpus by, or source.  [default: one that has few values]",
 )
-def report(folder: str, output: str, by: str | None) -> None:
+@click.option(
+    "--unknown-words",
+    metavar="FILE.tsv",
+    help="Also save the commonest unknown words with their lemmas, as a start for --dictionary.",
+)
+def report(folder: str, output: str, by: str | None, unknown_words: str | None) -> None:
     """Write one HTML page for checking a corpus."""
     from annotator.corpus.reader import Corpus
+    from annotator.errors import UserError
     from annotator.plumbing.progress import Display
     from annotator.text.dictionary import Dictionary
     from annotator.viewing import page
     from annotator.viewing.report import groups, sections
     from annotator.viewing.report.survey import ReportCounts
+    from annotator.viewing.report.unknown import UnknownWords
 
     corpus = Corpus.open(folder)
     path = page.target(output, (".html", ".htm"))
     has_dictionary = corpus.plan.model and corpus.plan.model.dictionary
-    survey = ReportCounts(groups.choose(corpus.shards, by), Dictionary() if has_dictionary else None)
+    unknown = UnknownWords(Dictionary(), None) if has_dictionary else None
+    words_path = page.target(unknown_words, (".tsv", ".txt"), "--unknown-words") if unknown_words else None
+    if words_path and unknown is None:
+        raise UserError("--unknown-words needs a corpus whose model has a dictionary")
+    if words_path and words_path.exists():
+        raise UserError(f"{words_path} exists, and may hold your corrections: remove it or name another file")
+    survey = ReportCounts(groups.choose(corpus.shards, by), unknown)
     with Display() as display:
         progress = display.counter("shards")
         for done, shard in enumerate(corpus.shards, 1):
@@ -33,3 +46,7 @@ def report(folder: str, output: str, by: str | None) -> None:
     page.save(path, sections.render(corpus, survey, name))
     extent = "" if corpus.finished else " of an unfinished job"
     click.echo(f"Wrote {path}: {corpus.counts.documents:,} documents{extent}.")
+    if words_path and unknown:
+        words = unknown.commonest()
+        page.save(words_path, "form\tlemma\ttag\n" + "".join(f"{form}\t{lemma}\n" for form, lemma in words))
+        click.echo(f"Wrote {words_path}: {len(words):,} unknown words.")

@@ -26,6 +26,7 @@ def show(subject: str, doc: str | None, extent: str | None, output: str | None, 
     """
     import sys
 
+    from annotator.names.table import base_forms
     from annotator.plumbing.terminal import unguarded
     from annotator.sentences.table import to_sentences
     from annotator.viewing import page, terminal
@@ -35,7 +36,9 @@ def show(subject: str, doc: str | None, extent: str | None, output: str | None, 
     path = page.target(output, (".svg", ".html", ".htm")) if output else None
     if doc is None:
         text = _text(subject)
-        shown = showing.Shown("Annotated text", load(model or DEFAULT_MODEL).annotate([text]), {})
+        annotator = load(model or DEFAULT_MODEL)
+        polish = bool(annotator.folder.card.dictionary)
+        shown = showing.Shown("Annotated text", annotator.annotate([text]), {}, polish)
     elif model:
         raise UserError("--model annotates a text, and a document of a corpus is annotated already")
     else:
@@ -48,7 +51,8 @@ def show(subject: str, doc: str | None, extent: str | None, output: str | None, 
         click.echo(f"Wrote {path}: {showing.write(shown, tokens, path)}{hint}.")
     else:
         for sentence in to_sentences(tokens):
-            click.echo("\n".join(terminal.lines(sentence)), unguarded(sys.stdout))
+            bases = base_forms(sentence, polish=shown.polish)
+            click.echo("\n".join(terminal.lines(sentence, bases)), unguarded(sys.stdout))
 
 
 def _text(subject: str) -> str:

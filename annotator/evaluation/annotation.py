@@ -9,13 +9,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from annotator.errors import UserError
 from annotator.sentences.sentence import Sentence, Token
 from annotator.text.document import Span
 
 EntitySpan = tuple[int, int, str]
+
+
+class GoldName(NamedTuple):
+    form: str
+    base: str
 
 
 @dataclass
@@ -25,6 +30,10 @@ class Annotation:
     characters: str
     sentences: list[Sentence] = field(default_factory=list)
     entities: list[EntitySpan] | None = None
+    names: dict[EntitySpan, GoldName] = field(default_factory=dict)
+    """The entities of a gold file whose base forms are known."""
+    polish: bool = True
+    """Whether predictions come from a model with the dictionary."""
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence], source: str) -> "Annotation":
@@ -59,15 +68,16 @@ class Annotation:
     def entity_spans(self) -> list[EntitySpan]:
         if self.entities is not None:
             return self.entities
-        found = []
-        for sentence in self.sentences:
-            try:
-                entities = sentence.entities()
-            except ValueError as error:
-                raise UserError(f"{sentence.place}: {error}") from error
-            tokens = sentence.tokens
-            found += [(tokens[item.start].start, tokens[item.end - 1].end, item.type) for item in entities]
-        return found
+        return [span for sentence in self.sentences for span in entity_spans_of(sentence)]
+
+
+def entity_spans_of(sentence: Sentence) -> list[EntitySpan]:
+    try:
+        entities = sentence.entities()
+    except ValueError as error:
+        raise UserError(f"{sentence.place}: {error}") from error
+    tokens = sentence.tokens
+    return [(tokens[item.start].start, tokens[item.end - 1].end, item.type) for item in entities]
 
 
 def visible(text: str) -> str:

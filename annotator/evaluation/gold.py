@@ -7,7 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from annotator.errors import UserError
-from annotator.evaluation.annotation import Annotation, visible, visible_offsets
+from annotator.evaluation.annotation import Annotation, GoldName, visible, visible_offsets
+from annotator.evaluation.base_forms import BaseFormList
 from annotator.plumbing.unpacking.streams import suffixes
 from annotator.sentences.sentence import Sentence
 from annotator.sentences.text import to_document
@@ -27,7 +28,9 @@ class Gold:
     layout: str
 
 
-def read_gold(path: str | Path, *, scheme: Scheme | None = None, join: int = 1) -> Gold:
+def read_gold(
+    path: str | Path, *, scheme: Scheme | None = None, join: int = 1, base_forms: BaseFormList | None = None
+) -> Gold:
     """Read a treebank, or JSON Lines with entity spans.
 
     Where the file marks no paragraphs, every `join` sentences make a document.
@@ -38,6 +41,8 @@ def read_gold(path: str | Path, *, scheme: Scheme | None = None, join: int = 1) 
         gold = _from_sentences(str(path), read_treebank(path, scheme=scheme), join)
     if not gold.annotation.characters:
         raise UserError(f"{path} holds no text to score")
+    if base_forms:
+        gold.annotation.names |= base_forms.names_in(gold.annotation)
     return gold
 
 
@@ -79,6 +84,7 @@ class _Entity(BaseModel):
     label: str
     start: int
     end: int
+    base: str | None = None
 
 
 class _Record(BaseModel):
@@ -87,7 +93,7 @@ class _Record(BaseModel):
 
 
 def _read_spans(path: str) -> Gold:
-    documents, entities, length = [], [], 0
+    documents, entities, names, length = [], [], {}, 0
     for number, line in enumerate(File(Path(path), path).lines(), 1):
         if not line.strip():
             continue
@@ -104,7 +110,11 @@ def _read_spans(path: str) -> Gold:
                     f"{path}, line {number}: {entity.start}:{entity.end} is not a span of the text"
                 )
             entities.append((offsets[entity.start], offsets[entity.end], entity.label))
+            if entity.base:
+                names[entities[-1]] = GoldName(record.text[entity.start : entity.end], entity.base)
         documents.append(Document(str(number), record.text))
         length = offsets[-1]
     characters = "".join(visible(document.text) for document in documents)
-    return Gold(path, Annotation(characters, entities=entities), documents, "the gold's own texts")
+    return Gold(
+        path, Annotation(characters, entities=entities, names=names), documents, "the gold's own texts"
+    )

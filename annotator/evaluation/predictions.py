@@ -27,7 +27,8 @@ def predict(model: "Annotator", gold: Gold, *, gold_segments: bool) -> Annotatio
     documents = [
         document if gold_segments else replace(document, sentences=None) for document in gold.documents
     ]
-    return _from_rows({document.id: document.text for document in documents}, model.stream(documents), gold)
+    texts = {document.id: document.text for document in documents}
+    return _from_rows(texts, model.stream(documents), gold, polish=bool(model.folder.card.dictionary))
 
 
 def read_predictions(path: str | Path, gold: Gold, *, scheme: Scheme | None = None) -> Annotation:
@@ -37,8 +38,9 @@ def read_predictions(path: str | Path, gold: Gold, *, scheme: Scheme | None = No
         tables = (shard.read("documents", ["doc_id", "text"]) for shard in corpus.shards)
         texts = {row["doc_id"]: row["text"] for table in tables for row in table.to_pylist()}
         _check_text(visible("".join(texts.values())), gold, path)
+        batches = (batch for shard in corpus.shards for batch in shard.batches("tokens"))
         return _from_rows(
-            texts, (batch for shard in corpus.shards for batch in shard.batches("tokens")), gold
+            texts, batches, gold, polish=bool(corpus.plan.model and corpus.plan.model.dictionary)
         )
     annotation = Annotation.of(read_treebank(path, scheme=scheme), str(path))
     _check_text(annotation.characters, gold, path)
@@ -63,13 +65,21 @@ def _columns_to_score(gold: Gold) -> list[str]:
     layers = [layer for layer, (first, *_) in COLUMNS.items() if gold.annotation.has(first)]
     if "dependencies" in layers and "spines" not in layers:  # The gold's spines can be derived.
         layers.append("spines")
-    return ["normal", *columns_of(*layers), *filter(None, (PARTS[layer].confidence for layer in layers))]
+    for_base_forms = ["lemma", "tag", "head"] if gold.annotation.names else []
+    return [
+        "normal",
+        *for_base_forms,
+        *columns_of(*layers),
+        *filter(None, (PARTS[layer].confidence for layer in layers)),
+    ]
 
 
-def _from_rows(texts: Mapping[str, str], batches: Iterable[pa.RecordBatch], gold: Gold) -> Annotation:
+def _from_rows(
+    texts: Mapping[str, str], batches: Iterable[pa.RecordBatch], gold: Gold, *, polish: bool
+) -> Annotation:
     """Rows of the token table, for texts that together are the gold's."""
     columns = _columns_to_score(gold)
-    annotation = Annotation(gold.annotation.characters)
+    annotation = Annotation(gold.annotation.characters, polish=polish)
     remaining = iter(texts.items())
     document, offsets = None, [0]
     for rows in whole_sentences(batches):

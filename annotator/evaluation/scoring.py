@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from annotator.evaluation.annotation import Annotation
+from annotator.evaluation.base_forms import score_base_forms
 from annotator.evaluation.constituents import score_trees
 from annotator.evaluation.counts import match, match_by_label
 from annotator.evaluation.gold import Gold, read_gold
 from annotator.evaluation.predictions import predict, read_predictions
-from annotator.evaluation.words import MEASURES, WordComparison, has_old_tagset
+from annotator.evaluation.words import MEASURES, WordComparison, has_old_tagset, unknown_words
 from annotator.layers import LAYERS, columns_of
 from annotator.treebanks.reading import Scheme
 
@@ -83,6 +84,8 @@ def compare(
             continue
         comparison = WordComparison(measure, gold, predicted)
         scores[name] = comparison.score()
+        if name == "lemma" and (unknown_spans := unknown_words(gold)):
+            scores["lemma_unknown"] = comparison.score(unknown_spans)
         if uncorrected and name in ("tag", "lemma"):
             scores[f"{name}_uncorrected"] = WordComparison(measure, gold, uncorrected).score()
         if name in _CONFIDENCES and (confidences := predicted.values(_CONFIDENCES[name])):
@@ -99,4 +102,7 @@ def compare(
         entities = [[each for each in side.entity_spans() if each[0] not in unknown] for side in sides]
         scores["entities"] = match(*entities)
         result["breakdowns"]["entity_types"] = match_by_label(*entities)
+
+    if gold.names:
+        scores.update(score_base_forms(gold, predicted))
     return result

@@ -11,6 +11,8 @@ _NAMES = {
     "tag_uncorrected": "Tag, no dictionary correction",
     "lemma_uncorrected": "Lemma, no dictionary correction",
     "lemma_unknown": "Lemma, words not in the dictionary",
+    "base_forms_changing": "Base forms, of several words that change",
+    "base_forms_found": "Base forms, of names found",
     "upos": "UPOS",
     "feats": "Features, universal",
     "all_feats": "Features, all",
@@ -48,6 +50,10 @@ def _blocks(result: Result, details: bool) -> Iterator[str]:
         notes.append("* Against trees derived by rules from the gold dependencies, not gold constituents.")
     if result["old_tagset"] and "tag" in result["scores"]:
         notes.append("The gold has the old tagset: a tag is right if the gold tag may stand for it.")
+    if "base_forms" in result["scores"]:
+        notes.append(
+            "Base forms are made for the gold's names, and in their last row for the predicted ones."
+        )
     if result["not_predicted"]:
         notes.append(f"In the gold but not predicted, so not scored: {', '.join(result['not_predicted'])}.")
     if notes:

@@ -28,6 +28,8 @@ _SINGULAR = f"""
     l              emu    i,e,y  dat          m1
     [^iyl]         ego    e,y,é  gen,acc      m1
     [^iyl]         emu    e,y,é  dat          m1
+    é              go     -      gen,acc      m1
+    é              mu     -      dat          m1
     [^aeou][iy]    m      -,e    inst,loc     m1,m3
     [kg]           iem    -,o,ie inst         m1,m3
     [aei]          ka     k,c    gen,acc      m1
@@ -48,7 +50,7 @@ _SINGULAR = f"""
     .              rze    r,ro   loc,voc      m1,m3
     [bfmnpsvwz]    ie     -,o    loc,voc      m1,m3
     [kg]           iej    a      gen,dat,loc  f
-    [^i]           ej     a      gen,dat,loc  f
+    [nwłtdrc]|[cs]z ej     a      gen,dat,loc  f
     [ijl]          i      a      gen,dat,loc  f
     .              ki     ka,ca  gen          f,m1
     g              i      a      gen          f,m1

@@ -75,7 +75,8 @@ def with_capitals(name: Name, forms: list[str], kind: str) -> list[str]:
     first = forms[0]
     if len(forms) > 1 and first.lower() in GENERIC and (name.opens_sentence or first == "Św"):
         return [first.lower(), *forms[1:]]
-    if first.islower() and first not in GENERIC and not any(form[0].isupper() for form in forms if form):
-        if len(forms) == 1 or kind in ("person", "institution") or name.type in _WRITTEN_WITH_CAPITALS:
-            return [form if form in _SMALL else form.capitalize() for form in forms]
+    has_none = first.islower() and first not in GENERIC and not any(form[:1].isupper() for form in forms)
+    needs_one = len(forms) == 1 or kind in ("person", "institution") or name.type in _WRITTEN_WITH_CAPITALS
+    if has_none and needs_one:
+        return [form if form in _SMALL else form.capitalize() for form in forms]
     return forms

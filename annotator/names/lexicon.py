@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from annotator.text.dictionary import Dictionary, Reading, analyses_of
 from annotator.text.tagset import CASES, GENDERS, NUMBERS, expand
 
+_PRONOUNS = ("kto", "co", "to", "nic")
+"""Nouns to the dictionary, but `Kim` in a name is none of them."""
 _NOUNS = ("subst", "depr", "ger")
 _ADJECTIVES = ("adj", "ppas", "pact")
 
@@ -28,6 +30,11 @@ class Entry(NamedTuple):
     rank: int
     """As in `Reading`."""
     plural_only: bool
+
+    @property
+    def declines(self) -> bool:
+        """A word with no endings, such as `UE` or a woman's `Nowak`, has one form for every case."""
+        return len(self.cells) < len(CASES)
 
 
 class Entries(NamedTuple):
@@ -59,7 +66,7 @@ def look_up(form: str) -> Entries:
     nouns, adjectives = [], []
     for lemma, reading in analyses:
         tag = reading.tags[0]
-        if tag.startswith(("subst", "ger:sg")):
+        if tag.startswith(("subst", "ger:sg")) and lemma not in _PRONOUNS:
             noun = _verbal_noun(form) if tag.startswith("ger") else lemma
             nouns.append(Entry(noun, *_described(reading)))
         elif is_adjective(tag):

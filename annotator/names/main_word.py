@@ -66,7 +66,7 @@ def read_noun(word: Word, kind: str, agreeing: Sequence[Collection[Cell]] = ()) 
     if best is None:
         return Read(form, tagged, foreign=True)
     noun, cell = best
-    takes_no_endings = len(noun.cells) > 6 and not noun.lemma.endswith("um")
+    takes_no_endings = noun.entry is not None and not noun.entry.declines and not noun.lemma.endswith("um")
     mistagged = tagged is not None and tagged.case not in ("nom", "acc") and cell.case in ("nom", "acc")
     return Read(nouns.nominative(form, noun, cell), cell, takes_no_endings or mistagged)
 

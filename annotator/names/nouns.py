@@ -13,6 +13,7 @@ Weights = Mapping[str, float]
 """For one kind of name, what each class of the dictionary is worth, and a `guess` by the ending."""
 
 _MODELS_LEMMA = 1.0
+_A_KNOWN_GUESS = 0.6
 _A_DIGIT_OF_COMMONNESS = 0.15
 _ORDINARY_COMMONNESS = 7
 
@@ -39,8 +40,9 @@ def candidates(word: Word, weights: Weights) -> list[Noun]:
     if settled:
         return nouns
     for guess, cells, likeliest in endings.guesses(form):
-        score = weights["guess"] if likeliest else weights["guess"] - 0.6
-        nouns.append(Noun(guess, cells, score + _worth(guess, lemma, commonness(guess))))
+        digits = commonness(guess)
+        score = weights["guess"] + (_A_KNOWN_GUESS if digits else 0.0) - (0.0 if likeliest else 0.6)
+        nouns.append(Noun(guess, cells, score + _worth(guess, lemma, digits)))
     tagged = cell_of(word.tag)
     if lemma and tagged and is_noun(word.tag) and (tagged.number == "sg" or word.tag.endswith(":pt")):
         # The guesses hold every ending that may be cut off.

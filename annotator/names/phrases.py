@@ -1,12 +1,18 @@
 """A name that is a noun phrase: its main noun goes into the nominative, with the words that agree with it."""
 
-import re
-
 from annotator.names import adjectives, nouns
+from annotator.names.agreement import (
+    agrees_with_next,
+    is_attribute,
+    is_patron,
+    may_be_adjective,
+    modifies_next,
+)
 from annotator.names.letters import GENERIC, PREPOSITIONS, cased_like
-from annotator.names.lexicon import Cell, cell_of, is_adjective, look_up
+from annotator.names.lexicon import Cell, cell_of, is_adjective
 from annotator.names.main_word import read_noun
-from annotator.names.name import Name, Word
+from annotator.names.name import Name
+from annotator.text.tagset import CASES
 
 _ABBREVIATED = {
     **dict.fromkeys(["ul", "al", "gm", "dol", "rz", "płn", "zat"], "f"),
@@ -14,12 +20,7 @@ _ABBREVIATED = {
     **dict.fromkeys(["pl", "pow", "płw"], "m3"),
 }
 _LINKS = frozenset(["-", "–", ",", "i", "oraz"])
-_AFTER_THEIR_NOUN = re.compile(
-    "główn|wojewódzk|powiatow|stołeczn|okręgow|rejonow|generaln|poselsk|parlamentarn"
-)
-"""Adjectives of rank, as in `Komendy Głównej Policji`."""
-_BEFORE_A_PLACE = re.compile("północn|południow|wschodni|zachodni|wielk|now|górn|doln")
-"""As in `Republiki Południowej Afryki`."""
+_BEFORE_THE_NOUN = ("adj", "ppas", "pact", "conj", "adv", "romandig")
 
 
 class NounPhrase:
@@ -41,30 +42,23 @@ class NounPhrase:
 
     def _main_word(self) -> int | None:
         """The first word that is no sign, number or adjective."""
+        # In a place's name an abbreviation is an adjective: `W. Brytanii`, `St. Petersburgu`.
+        skipped = (*_BEFORE_THE_NOUN, "brev") if self._name.type.startswith("placeName") else _BEFORE_THE_NOUN
         for index, word in enumerate(self._words):
             if word.tag.startswith("prep") and word.form.lower() in PREPOSITIONS:
                 return None
-            if (
-                word.tag.startswith("brev")
-                and self._name.type.startswith("placeName")
-                and word.form.lower() not in _ABBREVIATED
-            ):
-                continue
             if word.form.lower() in _ABBREVIATED:
                 return index
-            if not word.form[0].isalpha() or word.tag.startswith(
-                ("adj", "ppas", "pact", "conj", "adv", "romandig")
-            ):
+            if not word.form[0].isalpha() or word.tag.startswith(skipped):
                 continue
-            if not (
-                index + 1 < len(self._words) and _may_be_adjective(word) and self._agrees_with_next(index)
-            ):
+            is_last = index + 1 == len(self._words)
+            if is_last or not may_be_adjective(word) or not agrees_with_next(self._name, index):
                 return index
         return None
 
     def _around_noun(self, head: int) -> None:
         words, forms = self._words, self._forms
-        before = [index for index in range(head) if _may_be_adjective(words[index])]
+        before = [index for index in range(head) if may_be_adjective(words[index])]
         following = words[head + 1] if head + 1 < len(words) else None
         after = [head + 1] if following and is_adjective(following.tag) and following.to_head <= 0 else []
         agreeing = [adjectives.cells_by_ending(forms[index]) for index in before + after]
@@ -94,61 +88,16 @@ class NounPhrase:
             word = self._words[index]
             if word.form in _LINKS or word.tag.startswith(("adja", "adv")):
                 continue
-            if self._is_patron(index) and (cell.case == "gen" or cell.gender == "f"):
+            if is_patron(self._name, index) and (cell.case == "gen" or cell.gender == "f"):
                 return
-            if cell in adjectives.cells_by_ending(word.form) and self._is_attribute(index):
-                if cell.case == "gen" and self._modifies_next(index, head):
+            if cell in adjectives.cells_by_ending(word.form) and is_attribute(word, self._kind):
+                if cell.case == "gen" and modifies_next(self._name, index, head):
                     return
                 self._adjective(index, cell)
-            elif not self._apposition(index, head, cell):
+            elif not self._apposition(index, cell):
                 return
 
-    def _is_patron(self, index: int) -> bool:
-        """Whether a person's name begins here, as in `ulicy Konopnickiej`."""
-        return self._name.inner_label(index) == "B-persName" and "persName." in self._words[index].label
-
-    def _is_attribute(self, index: int) -> bool:
-        word = self._words[index]
-        if is_adjective(word.tag) or word.form.endswith(("skiej", "ckiej", "ską", "cką")):
-            return True
-        entries = look_up(word.form)
-        if not entries.adjectives:
-            return not entries.known and word.form.endswith(("ej", "ego", "ym", "kim", "ych", "kich", "ą"))
-        return (
-            self._kind == "settlement"
-            or not entries.nouns
-            or word.form.endswith(("ej", "ego", "m", "ch", "ą"))
-        )
-
-    def _modifies_next(self, index: int, head: int) -> bool:
-        """Whether `Polskiej` in `Rady Polskiej Akademii Nauk` belongs to the noun after it."""
-        if not self._agrees_with_next(index):
-            return False
-        if self._name.inner_label(index + 1).startswith("I-"):
-            return True
-        form = self._forms[index].lower()
-        if _BEFORE_A_PLACE.match(form) and self._words[index + 1].lemma[:1].isupper():
-            return True
-        if index == head + 1 and _AFTER_THEIR_NOUN.match(form):
-            return False
-        return self._words[index].to_head > 0
-
-    def _agrees_with_next(self, index: int) -> bool:
-        """Whether a noun of the same cell follows, past any other adjectives of that cell."""
-        cells = set(adjectives.cells_by_ending(self._words[index].form))
-        for word in self._words[index + 1 : index + 5]:
-            if is_adjective(word.tag):
-                cells.intersection_update(adjectives.cells_by_ending(word.form))
-            elif not (word.tag.startswith("adja") or word.form == "-"):
-                entries = look_up(word.form).nouns
-                return any(
-                    cells.intersection(entry.cells)
-                    for entry in entries
-                    if len(entry.cells) < 7 or entry.lemma.islower()
-                )
-        return False
-
-    def _apposition(self, index: int, head: int, cell: Cell) -> bool:
+    def _apposition(self, index: int, cell: Cell) -> bool:
         """Declines a second noun of the same case: `Górze Kalwarii`, `Prawa i Sprawiedliwości`."""
         word = self._words[index]
         if not word.form[0].isalpha() or word.tag.startswith(("prep", "brev")):
@@ -160,10 +109,8 @@ class NounPhrase:
                 return False
         elif tagged and tagged.case == "nom" and self._kind != "settlement":
             return False
-        gender = tagged.gender if tagged else cell.gender
-        base, own, _ = read_noun(
-            word._replace(tag=f"subst:{tagged.number if tagged else 'sg'}:{cell.case}:{gender}"), self._kind
-        )
+        expected = (tagged or cell)._replace(case=cell.case)
+        base, own, _ = read_noun(word._replace(tag=":".join(["subst", *expected])), self._kind)
         if own is None or own.case != cell.case:
             return False
         self._forms[index] = base
@@ -187,22 +134,15 @@ class NounPhrase:
 
     def _after_abbreviation(self, head: int) -> None:
         """`ul. Długiej`, `woj. pomorskim`: the abbreviation gives the gender."""
-        gender = _ABBREVIATED[self._forms[head].lower()]
+        singular = {Cell("sg", case, _ABBREVIATED[self._forms[head].lower()]) for case in CASES}
         for index in range(head + 1, len(self._words)):
             word = self._words[index]
             if word.form in (".", "-") or word.tag.startswith("adja"):
                 continue
-            cells = [
-                cell
-                for cell in adjectives.cells_by_ending(word.form)
-                if cell.number == "sg" and cell.gender == gender
-            ]
-            if (
-                not cells
-                or self._is_patron(index)
-                or self._agrees_with_next(index)
-                or not self._is_attribute(index)
-            ):
+            cells = [cell for cell in adjectives.cells_by_ending(word.form) if cell in singular]
+            if not cells or not is_attribute(word, self._kind):
+                return
+            if is_patron(self._name, index) or agrees_with_next(self._name, index):
                 return
             self._adjective(index, cells[0])
 
@@ -212,15 +152,12 @@ class NounPhrase:
         for index, word in enumerate(self._words):
             if word.tag.startswith("prep"):
                 return
-            if _may_be_adjective(word):
+            if may_be_adjective(word):
                 tagged = cell_of(word.tag)
                 cells = adjectives.cells_by_ending(word.form)
+                if self._kind == "institution" and word.form.endswith(("ch", "mi")):
+                    # A party or a team is its members.
+                    cells = [cell for cell in cells if cell.gender == "m1"]
                 cell = cell or max(cells, key=lambda cell: nouns.likeness(cell, tagged))
                 if cell.case != "nom":
                     self._adjective(index, cell)
-
-
-def _may_be_adjective(word: Word) -> bool:
-    if not word.form[-1].islower() or not adjectives.cells_by_ending(word.form):
-        return False
-    return is_adjective(word.tag) or bool(look_up(word.form).adjectives)

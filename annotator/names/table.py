@@ -32,6 +32,9 @@ ENTITIES = pa.schema(
 _PLACES = ("doc_id", "sentence", "position", "start", "end")
 _READ = ("token", "normal", "space_after", "lemma", "tag", "head", "ne")
 
+_MOST_WORDS = 50
+"""A longer entity is a list that the model took for a name, and stays as it is."""
+
 Segment = tuple[str, str, bool, str, str, int, str]
 """The token as written, then the fields of a `Word`."""
 Found = tuple[int, int, str, str, str, bool]
@@ -45,7 +48,8 @@ def entity_rows(tokens: TokenRows, *, polish: bool) -> pa.RecordBatch:
     """
     if "ne" not in tokens.column_names:
         return pa.RecordBatch.from_pylist([], ENTITIES)
-    rows = np.flatnonzero(np.asarray(pc.not_equal(tokens["ne"], OUTSIDE).fill_null(False)))
+    labels = tokens["ne"].cast(pa.string())
+    rows = np.flatnonzero(np.asarray(pc.invert(pc.is_in(labels, pa.array([OUTSIDE, "", None])))))
     if not len(rows):
         return pa.RecordBatch.from_pylist([], ENTITIES)
     inside = {name: _taken(tokens, name, rows) for name in (*_PLACES, *_READ)}
@@ -121,11 +125,10 @@ def _entities(segments: tuple[Segment, ...], opens_sentence: bool, polish: bool)
     written = [segment[0] for segment in segments]
     words = tuple(Word(*segment[1:]) for segment in segments)
     entities = _spans(tuple(word.label for word in words))
-    bases = (
-        polish_bases(words, entities, opens_sentence)
-        if polish
-        else [_plain_base(words[e.start : e.end]) for e in entities]
-    )
+    if polish and len(words) <= _MOST_WORDS and all(word.form for word in words):
+        bases = polish_bases(words, entities, opens_sentence)
+    else:
+        bases = [_plain_base(words[entity.start : entity.end]) for entity in entities]
     return tuple(
         (start, end - 1, type_, spell(words[start:end], written[start:end]), *base)
         for (start, end, type_, _), base in zip(entities, bases, strict=True)

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from annotator.columns import TOKENS
 from annotator.errors import UserError
+from annotator.names.name import BaseForm
 from annotator.plumbing.files import replacing
 from annotator.sentences.sentence import Sentence
 from annotator.viewing import svg
 from annotator.viewing.picture import draw
-from annotator.viewing.visible import showable, text_of
+from annotator.viewing.visible import is_worth_showing, showable, text_of
 
 _STYLE = """
 body{font:15px/1.45 Helvetica,Arial,'Liberation Sans',sans-serif;color:#1c2430;background:#fff;
@@ -38,6 +39,7 @@ th{color:#5f6b7a;vertical-align:bottom;max-width:9em}
 # No script can run and nothing can be fetched, whatever the corpus holds.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
+_N_OPEN_ROWS = 15
 _NOT_IN_TABLE = ("doc_id", "paragraph", "sentence", "space_after")
 
 
@@ -66,6 +68,14 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return f'<div class="wide"><table><thead><tr>{headings}</tr></thead><tbody>{body}</tbody></table></div>'
 
 
+def folded_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """A table whose long tail opens on a click."""
+    if len(rows) <= _N_OPEN_ROWS + 5:
+        return table(header, rows)
+    shown, rest = table(header, rows[:_N_OPEN_ROWS]), table(header, rows[_N_OPEN_ROWS:])
+    return f"{shown}<details><summary>{len(rows) - _N_OPEN_ROWS:,} more</summary>{rest}</details>"
+
+
 def _cell(value: object) -> str:
     if isinstance(value, Cell):
         return value
@@ -74,11 +84,11 @@ def _cell(value: object) -> str:
     return f"<td>{text(value)}</td>"
 
 
-def sentence_section(sentence: Sentence, remark: str) -> str:
+def sentence_section(sentence: Sentence, remark: str, bases: Sequence[BaseForm]) -> str:
     """A sentence's text, its picture, and its table folded away."""
-    picture = draw(sentence)
+    picture = draw(sentence, bases)
     image = svg.image(*picture, text_of(sentence), standalone=False)
-    names = [name for name in TOKENS.names if name not in _NOT_IN_TABLE and sentence.has(name)]
+    names = [name for name in TOKENS.names if name not in _NOT_IN_TABLE and is_worth_showing(sentence, name)]
     rows = zip(*(sentence.column(name) for name in names), strict=True)
     return (
         f"<section><h3>{text(text_of(sentence), 100_000)}</h3>{note(remark)}"
@@ -98,13 +108,13 @@ def page(title: str, body: Iterable[str]) -> str:
     )
 
 
-def target(output: str, suffixes: Sequence[str]) -> Path:
+def target(output: str, suffixes: Sequence[str], option: str = "--output") -> Path:
     """The path to write to, checked before any work is done."""
     path = Path(output)
     if path.suffix.lower() not in suffixes:
-        raise UserError(f"--output must end in {' or '.join(suffixes)}: {output}")
+        raise UserError(f"{option} must end in {' or '.join(suffixes)}: {output}")
     if "://" in output or path.is_dir():
-        raise UserError(f"--output must be a local file: {output}")
+        raise UserError(f"{option} must be a local file: {output}")
     path.parent.mkdir(parents=True, exist_ok=True)
     if not os.access(path.parent, os.W_OK):
         raise UserError(f"cannot write in {path.parent}")

@@ -1,13 +1,16 @@
 """A sentence as one picture: a tree above the words, and the entities and a layer of arcs below."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from annotator.names.name import BaseForm
+from annotator.names.table import base_forms
 from annotator.sentences.sentence import Sentence, field_of
+from annotator.trees.entities import Entity
 from annotator.viewing import svg
 from annotator.viewing.arcs_picture import ArcsPicture
 from annotator.viewing.tree_picture import TreePicture
-from annotator.viewing.visible import dependencies_of, showable, text_of, tree_of
+from annotator.viewing.visible import dependencies_of, entity_text, respellings, showable, text_of, tree_of
 
 _GUTTER = 70
 _MARGIN = 12
@@ -32,11 +35,12 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def draw(sentence: Sentence) -> Picture:
+def draw(sentence: Sentence, bases: Sequence[BaseForm]) -> Picture:
     """Every layer that the sentence has, over one set of columns."""
     upper, lower = _structures(sentence)
     rows = _rows(sentence)
-    x, widths = _columns(sentence, rows, [part for part in (upper, lower) if part])
+    entities = _entity_labels(sentence, bases)
+    x, widths = _columns(entities, rows, [part for part in (upper, lower) if part])
     shapes: list[str] = []
     y: float = _MARGIN
     if upper:
@@ -53,13 +57,13 @@ def draw(sentence: Sentence) -> Picture:
         details = (f"{name}: {showable(value, 200)}" for name, value in values.items() if value)
         shapes.append(svg.group(word, tooltip=", ".join(details)))
     y += 9
-    if entities := sentence.entities():
+    if entities:
         shapes.append(_caption(y + 12, "entities"))
-        for entity in entities:
+        for entity, label in entities.items():
             first, last, top = entity.start + 1, entity.end, y + entity.depth * _ENTITY_ROW
             left, right = x[first] - widths[first] / 2 - 2, x[last] + widths[last] / 2 + 2
             shapes.append(svg.box(left, top, right - left, 17, "span"))
-            shapes.append(svg.text((left + right) / 2, top + 12, showable(entity.type, 40), "entity"))
+            shapes.append(svg.text((left + right) / 2, top + 12, label, "entity"))
         y += (max(entity.depth for entity in entities) + 1) * _ENTITY_ROW + 2
     if lower:
         shapes += svg.group(lower.shapes(x), y), _caption(y + 24, lower.caption)
@@ -67,13 +71,13 @@ def draw(sentence: Sentence) -> Picture:
     return Picture("\n".join(filter(None, shapes)), x[-1] + widths[-1] / 2 + _MARGIN, y + _MARGIN)
 
 
-def svg_file(sentences: Iterable[Sentence]) -> str:
-    """An SVG file with the sentences one under another."""
+def svg_file(sentences: Iterable[Sentence], *, polish: bool | None = None) -> str:
+    """An SVG file with the sentences one under another. Given `polish`, names have their base forms."""
     parts: list[str] = []
     texts = []
     width = height = 0.0
     for sentence in sentences:
-        picture = draw(sentence)
+        picture = draw(sentence, [] if polish is None else base_forms(sentence, polish=polish))
         if parts:
             parts.append(svg.path("edge", "M", _MARGIN, height, "h", max(picture.width, width) - 2 * _MARGIN))
         parts.append(svg.group([picture.content], height))
@@ -93,6 +97,7 @@ def _structures(sentence: Sentence) -> tuple[Structure | None, Structure | None]
 
 def _rows(sentence: Sentence) -> list[_Row]:
     rows = [_Row("", "word", [showable(token, 40) for token in sentence.column("token")])]
+    rows.append(_Row("normal", "lemma", [showable(normal, 40) for normal in respellings(sentence)]))
     if sentence.has("lemma"):
         rows.append(_Row("lemma", "lemma", [showable(lemma, 40) for lemma in sentence.column("lemma")]))
     if sentence.has("tag"):
@@ -102,17 +107,28 @@ def _rows(sentence: Sentence) -> list[_Row]:
         rows.append(_Row("", "tag", [categories for _, _, categories in tags]))
     elif sentence.has("upos"):
         rows.append(_Row("UPOS", "tag", [showable(tag, 40) for tag in sentence.column("upos")]))
-    return [row for row in rows if any(row.cells)]
+    return [rows[0], *(row for row in rows[1:] if any(row.cells))]
 
 
-def _columns(sentence: Sentence, rows: list[_Row], parts: list[Structure]) -> tuple[list[float], list[float]]:
+def _entity_labels(sentence: Sentence, bases: Sequence[BaseForm]) -> dict[Entity, str]:
+    """Each one's type, with its base form if that differs from its text."""
+    labels = {entity: showable(entity.type, 40) for entity in sentence.entities()}
+    for entity, (base, _) in zip(labels, bases, strict=False):
+        if base != entity_text(sentence, entity):
+            labels[entity] += f": {showable(base, 60)}"
+    return labels
+
+
+def _columns(
+    entities: dict[Entity, str], rows: list[_Row], parts: list[Structure]
+) -> tuple[list[float], list[float]]:
     """The centre and the width of each position's column. Index 0 is the gutter."""
     widths = [0.0] + [
         max((svg.text_width(row.cells[index], row.kind) for row in rows), default=0)
-        for index in range(len(sentence.tokens))
+        for index in range(len(rows[0].cells))
     ]
-    for entity in sentence.entities():
-        share = (svg.text_width(showable(entity.type, 40), "entity") + 6) / (entity.end - entity.start)
+    for entity, label in entities.items():
+        share = (svg.text_width(label, "entity") + 6) / (entity.end - entity.start)
         for position in range(entity.start + 1, entity.end + 1):
             widths[position] = max(widths[position], share)
     distances: list[list[tuple[int, float]]] = [[] for _ in widths]

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from annotator.corpus.reader import Corpus
 from annotator.errors import UserError
+from annotator.names.table import base_forms
 from annotator.sentences.table import to_sentences
 from annotator.viewing import page
 from annotator.viewing.picture import svg_file
@@ -24,6 +25,8 @@ class Shown(NamedTuple):
     title: str
     tokens: pa.Table
     facts: dict[str, object]
+    polish: bool
+    """Whether its model has the dictionary."""
 
     @property
     def n_sentences(self) -> int:
@@ -46,7 +49,8 @@ def stored_document(folder: str, doc_id: str) -> Shown:
         for name, value in metadata.items()
         if value not in (None, "")
     }
-    return Shown(doc_id, document.tokens, {"(source)": document.source, **facts})
+    polish = bool(corpus.plan.model and corpus.plan.model.dictionary)
+    return Shown(doc_id, document.tokens, {"(source)": document.source, **facts}, polish)
 
 
 def parse_range(text: str) -> tuple[int, int | None]:
@@ -74,7 +78,7 @@ def write(shown: Shown, tokens: pa.Table, path: Path) -> str:
     extent = f"sentences {first:,} to {last:,}" if last > first else f"sentence {first:,}"
     extent += f" of {shown.n_sentences:,}"
     if path.suffix.lower() == ".svg":
-        page.save(path, svg_file(to_sentences(tokens)))
+        page.save(path, svg_file(to_sentences(tokens), polish=shown.polish))
         return extent
     body = [page.note(extent.capitalize())]
     if shown.facts:
@@ -82,6 +86,6 @@ def write(shown: Shown, tokens: pa.Table, path: Path) -> str:
         body.append(f"<details><summary>Metadata</summary>{facts}</details>")
     for sentence in to_sentences(tokens):
         remark = f"Paragraph {sentence.paragraph}, sentence {sentence.number}"
-        body.append(page.sentence_section(sentence, remark))
+        body.append(page.sentence_section(sentence, remark, base_forms(sentence, polish=shown.polish)))
     page.save(path, page.page(shown.title, body))
     return extent

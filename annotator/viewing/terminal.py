@@ -1,22 +1,43 @@
 """A sentence as lines for a terminal: a table, a tree and the entities."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from click import style
 from rich.cells import cell_len
 
+from annotator.names.name import BaseForm
 from annotator.sentences.sentence import Sentence
 from annotator.trees import hybrid
-from annotator.viewing.visible import Dependencies, dependencies_of, showable, text_of, tree_of
+from annotator.viewing.visible import (
+    Dependencies,
+    dependencies_of,
+    entity_text,
+    is_worth_showing,
+    respellings,
+    showable,
+    text_of,
+    tree_of,
+)
 
-_COLUMNS = ("position", "token", "lemma", "tag", "head", "relation", "upos", "ud_head", "ud_relation")
+_COLUMNS = (
+    "position",
+    "token",
+    "normal",
+    "lemma",
+    "tag",
+    "head",
+    "relation",
+    "upos",
+    "ud_head",
+    "ud_relation",
+)
 _MAX_INDENT = 120
 
 T = TypeVar("T")
 
 
-def lines(sentence: Sentence) -> Iterator[str]:
+def lines(sentence: Sentence, bases: Sequence[BaseForm]) -> Iterator[str]:
     """The lines, with colours that `click.echo` drops when it writes to a file."""
     yield style(f"{sentence.number}. {text_of(sentence)}", bold=True)
     yield ""
@@ -29,20 +50,23 @@ def lines(sentence: Sentence) -> Iterator[str]:
         yield from _dependency_tree(sentence, layers[0])
         yield ""
     if entities := sentence.entities():
-        for entity in entities:
-            words = " ".join(showable(token.form, 40) for token in sentence.tokens[entity.start : entity.end])
-            yield f"{'  ' * entity.depth}{style(showable(entity.type), fg='magenta')}: {words}"
+        for entity, (base, derived) in zip(entities, bases, strict=True):
+            text = entity_text(sentence, entity)
+            line = f"{'  ' * entity.depth}{style(showable(entity.type), fg='magenta')}: {showable(text, 200)}"
+            if base != text:
+                line += f" → {showable(base, 200)}"
+            yield line + style(" (derived)", dim=True) if derived else line
         yield ""
 
 
 def _table(sentence: Sentence) -> Iterator[str]:
     columns = []
-    for name in filter(sentence.has, _COLUMNS):
-        cells = [
-            "#" if name == "position" else name,
-            *(showable(value, 40) for value in sentence.column(name)),
-        ]
-        width, is_number = max(map(cell_len, cells)), isinstance(sentence.column(name)[0], int)
+    for name in _COLUMNS:
+        if not is_worth_showing(sentence, name):
+            continue
+        values = respellings(sentence) if name == "normal" else sentence.column(name)
+        cells = ["#" if name == "position" else name, *(showable(value, 40) for value in values)]
+        width, is_number = max(map(cell_len, cells)), isinstance(values[0], int)
         paddings = ((cell, " " * (width - cell_len(cell))) for cell in cells)
         columns.append([padding + cell if is_number else cell + padding for cell, padding in paddings])
     header, *rows = ("  ".join(row).rstrip() for row in zip(*columns, strict=True))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from annotator.sentences.sentence import Sentence
 from annotator.trees import hybrid
+from annotator.trees.entities import Entity
 
 # What a terminal would obey, what would turn the line around, and what XML forbids.
 _UNSHOWABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -45,3 +46,19 @@ def dependencies_of(sentence: Sentence) -> list[Dependencies]:
         for name, prefix in (("PDB", ""), ("UD", "ud_"))
         if None not in sentence.column(prefix + "head")
     ]
+
+
+def is_worth_showing(sentence: Sentence, column: str) -> bool:
+    """Whether a column of the token table says anything of the sentence."""
+    if column == "normal":
+        return any(respellings(sentence))
+    return any(sentence.column(column)) if column == "corrected" else sentence.has(column)
+
+
+def respellings(sentence: Sentence) -> list[str | None]:
+    """Each token's normal spelling, where that is not what was written."""
+    return [None if token.normal == token.form else token.normal for token in sentence.tokens]
+
+
+def entity_text(sentence: Sentence, entity: Entity) -> str:
+    return Sentence(sentence.tokens[entity.start : entity.end]).text

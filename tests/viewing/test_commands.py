@@ -159,7 +159,7 @@ def test_frequent_items_survive_a_small_capacity():
     stream = [str(int(chance.paretovariate(0.5))) for _ in range(20_000)]
     frequent, exact = Frequent(50), Counter(stream)
     for item in stream:
-        frequent.add(item)
+        frequent.add(item, example=item)
         assert len(frequent.counts) == len(frequent.examples) <= 50
     assert frequent.most_common(5) == exact.most_common(5)
     assert frequent.error and all(

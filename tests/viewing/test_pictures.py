@@ -6,13 +6,14 @@ import click
 import pytest
 from viewing_support import LAYER_CHOICES, TORN, labels, only, picture_of, table_of
 
+from annotator.names.table import base_forms
 from annotator.sentences.table import to_sentences
 from annotator.viewing import svg, terminal
 
 
 def printed(columns):
     [sentence] = to_sentences(table_of(columns))
-    return click.unstyle("\n".join(terminal.lines(sentence)))
+    return click.unstyle("\n".join(terminal.lines(sentence, base_forms(sentence, polish=True))))
 
 
 def tree_of(heads):

@@ -1,9 +1,12 @@
 """Counts the commonest items of a stream that has too many kinds to count them all."""
 
 from collections import Counter
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
 
 
-class Frequent:
+class Frequent(Generic[T]):
     """Keeps up to `capacity` items, and forgets the rarer half when full.
 
     Counts are exact until then. Afterwards each is too low by at most `error`.
@@ -11,19 +14,20 @@ class Frequent:
 
     def __init__(self, capacity: int) -> None:
         self.counts: Counter[str] = Counter()
-        self.examples: dict[str, str] = {}
+        self.examples: dict[str, T] = {}
         self.error = 0
         self._capacity = capacity
 
-    def add(self, item: str, count: int = 1, example: str = "") -> None:
+    def add(self, item: str, count: int = 1, example: T | None = None) -> None:
         """Count `item`. The first `example` of it is kept."""
         self.counts[item] += count
-        self.examples.setdefault(item, example)
+        if example is not None:
+            self.examples.setdefault(item, example)
         if len(self.counts) > self._capacity:
             *kept, (_, highest_dropped) = self.counts.most_common(self._capacity // 2 + 1)
             self.error += highest_dropped
             self.counts = Counter(dict(kept))
-            self.examples = {item: self.examples[item] for item in self.counts}
+            self.examples = {item: each for item, each in self.examples.items() if item in self.counts}
 
     def most_common(self, limit: int) -> list[tuple[str, int]]:
         """By count, and alphabetically among equals."""

@@ -41,7 +41,7 @@ def choose(shards: Sequence[Shard], field: str | None) -> Groups:
     wanted = field or _best_field(shards)
     if wanted is None:
         return Groups(None, [])
-    values = Frequent(10_000)
+    values = Frequent[None](10_000)
     seen: dict[str, None] = {}
     for shard in shards:
         for _, fields in _documents(shard):

@@ -1,18 +1,18 @@
 """The report's page, from a survey."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
 
 from annotator.corpus.reader import Corpus
+from annotator.sentences.doubt import CONFIDENCES
 from annotator.viewing import page
-from annotator.viewing.report.survey import CHECKABLE_LENGTHS, CONFIDENCES, LENGTH_BOUNDS, ReportCounts
+from annotator.viewing.report import lists
+from annotator.viewing.report.survey import LENGTH_BOUNDS, ReportCounts
 
 _N_FULL_TAGS = 30
-_N_UNKNOWN = 100
-_N_OPEN_ROWS = 15
 _BAR_PIXELS = 56
 
 Counts = Mapping[str, np.ndarray]
@@ -22,13 +22,15 @@ def render(corpus: Corpus, survey: ReportCounts, name: str) -> str:
     """The whole page. A layer that the model lacks has no section."""
     sections = {
         "Sizes": _sizes(corpus, survey),
+        "Languages": _languages(corpus),
         "Rejects": _rejects(corpus, survey),
         "Sentence lengths": _lengths(survey),
         "Tags": _tags(survey),
         "Relations": _relations(survey),
         "Entities": _entities(survey),
-        "Unknown words": _unknown(survey),
-        "Least confident sentences": _doubtful(survey),
+        "Commonest names": lists.names(survey),
+        "Unknown words": lists.unknown_words(survey),
+        "Least confident sentences": lists.doubtful_sentences(corpus, survey),
     }
     links, body = [], []
     for title, parts in sections.items():
@@ -59,7 +61,9 @@ def _columns(survey: ReportCounts) -> dict[int, str]:
 def _sizes(corpus: Corpus, survey: ReportCounts) -> Iterator[str]:
     counts = vars(corpus.counts)
     names = ("documents", "sentences", "segments", "characters", "rejects")
-    figures = "".join(f"<div><b>{counts[name]:,}</b>{name}</div>" for name in names)
+    # A corpus of format 1 does not say which documents are duplicates.
+    shown = (*names, "duplicates", "corrected_sentences") if corpus.plan.format > 1 else names
+    figures = "".join(f"<div><b>{counts[name]:,}</b>{name.replace('_', ' ')}</div>" for name in shown)
     yield f'<div class="figures">{figures}</div>'
     totals, field = dict(survey.totals), survey.groups.field
     if "segments" not in totals:
@@ -68,7 +72,7 @@ def _sizes(corpus: Corpus, survey: ReportCounts) -> Iterator[str]:
         "segments a sentence": ("segments", "sentences", 1),
         "unknown words, %": ("unknown", "segments", 100),
     }
-    ratios |= {f"mean {name.replace('_', ' ')}": (name, "segments", 1) for name in CONFIDENCES}
+    ratios |= {f"mean {name.replace('_', ' ')}": (name, f"with_{name}", 1) for name in CONFIDENCES}
     ratios = {heading: ratio for heading, ratio in ratios.items() if ratio[0] in totals}
 
     def row(name: str, groups: slice | int) -> list[object]:
@@ -80,6 +84,21 @@ def _sizes(corpus: Corpus, survey: ReportCounts) -> Iterator[str]:
     if field:
         yield page.note(f"Divided by the field {field}. Choose another with --by.")
     yield page.table([field or "", *names[:3], *ratios], rows)
+
+
+def _languages(corpus: Corpus) -> Iterator[str]:
+    languages: Counter[str] = Counter()
+    for shard in corpus.shards:
+        languages.update(shard.record.languages)
+    if not languages:
+        return
+    n_documents = corpus.counts.documents
+    counts = languages.most_common()
+    if n_unknown := n_documents - languages.total():
+        counts.append(("(unknown)", n_unknown))
+    yield page.folded_table(
+        ("language", "documents", "%"), [(name, n, 100 * n / n_documents) for name, n in counts]
+    )
 
 
 def _rejects(corpus: Corpus, survey: ReportCounts) -> Iterator[str]:
@@ -114,15 +133,7 @@ def _distribution(
 
     body = [[label, count, *map(bar, rates)] for label, count, rates in rated]
     scale = f"Per cent of {unit}." if per == 100 else f"In {per:,} {unit}."
-    return page.note(scale) + _folded([heading, "count", "(all)", *columns.values()], body)
-
-
-def _folded(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    """A table whose long tail opens on a click."""
-    if len(rows) <= _N_OPEN_ROWS + 5:
-        return page.table(header, rows)
-    shown, rest = page.table(header, rows[:_N_OPEN_ROWS]), page.table(header, rows[_N_OPEN_ROWS:])
-    return f"{shown}<details><summary>{len(rows) - _N_OPEN_ROWS:,} more</summary>{rest}</details>"
+    return page.note(scale) + page.folded_table([heading, "count", "(all)", *columns.values()], body)
 
 
 def _by_count(counts: Counts) -> list[tuple[str, np.ndarray]]:
@@ -167,31 +178,3 @@ def _entities(survey: ReportCounts) -> Iterator[str]:
         yield _distribution(survey, "type", _by_count(types), "segments", per=1000)
     elif labels:
         yield "<p>No entity was found.</p>"
-
-
-def _unknown(survey: ReportCounts) -> Iterator[str]:
-    if "unknown" not in survey.totals:
-        return
-    titles = {
-        "lower": "Lower case: candidate neologisms, and misprints",
-        "capital": "Capitalised: mostly names",
-    }
-    yield page.note("The commonest forms of two or more letters that the dictionary has no analysis of.")
-    yield '<div class="columns">'
-    for kind, words in survey.unknown.items():
-        rows = [(form, count, words.examples[form]) for form, count in words.most_common(_N_UNKNOWN)]
-        listing = _folded(("form", "count", "in document"), rows) if rows else "<p>None.</p>"
-        caveat = page.note(f"A count may be too low by up to {words.error:,}.") if words.error else ""
-        yield f"<div><h3>{titles[kind]}</h3>{caveat}{listing}</div>"
-    yield "</div>"
-
-
-def _doubtful(survey: ReportCounts) -> Iterator[str]:
-    if survey.doubtful:
-        shortest, longest = CHECKABLE_LENGTHS
-        yield page.note(
-            f"By the mean confidence of their tags and heads. "
-            f"Those of {shortest} to {longest} segments come first."
-        )
-    for _, confidence, sentence in survey.doubtful:
-        yield page.sentence_section(sentence, f"Confidence {confidence:.2f}; {sentence.place}")
