@@ -21,7 +21,6 @@ def report(folder: str, output: str, by: str | None, unknown_words: str | None) 
     from annotator.corpus.reader import Corpus
     from annotator.errors import UserError
     from annotator.plumbing.progress import Display
-    from annotator.text.dictionary import Dictionary
     from annotator.viewing import page
     from annotator.viewing.report import groups, sections
     from annotator.viewing.report.survey import ReportCounts
@@ -29,8 +28,7 @@ def report(folder: str, output: str, by: str | None, unknown_words: str | None) 
 
     corpus = Corpus.open(folder)
     path = page.target(output, (".html", ".htm"))
-    has_dictionary = corpus.plan.model and corpus.plan.model.dictionary
-    unknown = UnknownWords(Dictionary(), None) if has_dictionary else None
+    unknown = UnknownWords.of(corpus)
     words_path = page.target(unknown_words, (".tsv", ".txt"), "--unknown-words") if unknown_words else None
     if words_path and unknown is None:
         raise UserError("--unknown-words needs a corpus whose model has a dictionary")

@@ -57,7 +57,7 @@ def _rows(file: File) -> Iterator[tuple[int, dict[str, str]]]:
     for _, line in islice(lines, _MAX_TITLE_LINES):
         separator = next((sign for sign in "\t;," if sign in line), "\t")
         is_quoted = separator != "\t" or line.startswith('"')
-        header = [name.lower() for name in _cells(line, separator, is_quoted)]
+        header = [re.sub("[ -]", "_", name.lower()) for name in _cells(line, separator, is_quoted)]
         if set(_REQUIRED) <= set(header):
             break
     else:

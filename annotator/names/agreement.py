@@ -3,7 +3,7 @@
 import re
 
 from annotator.names.adjectives import cells_by_ending
-from annotator.names.lexicon import is_adjective, look_up
+from annotator.names.lexicon import cell_of, is_adjective, look_up
 from annotator.names.name import Name, Word
 
 _AFTER_THEIR_NOUN = re.compile(
@@ -20,6 +20,15 @@ def may_be_adjective(word: Word) -> bool:
     if not word.form[-1].islower() or not cells_by_ending(word.form):
         return False
     return is_adjective(word.tag) or bool(look_up(word.form).adjectives)
+
+
+def is_mistagged_adjective(name: Name, index: int) -> bool:
+    """Whether a word that is tagged as a noun is an adjective before one. Not so `Rakowa Częstochowa`."""
+    words = name.words[index : index + 2]
+    cases = {cell.case for word in words if (cell := cell_of(word.tag))}
+    if len(words) < 2 or cases == {"gen", "nom"}:
+        return False
+    return may_be_adjective(words[0]) and agrees_with_next(name, index)
 
 
 def is_attribute(word: Word, kind: str) -> bool:

@@ -30,7 +30,7 @@ _SINGULAR = f"""
     [^iyl]         emu    e,y,é  dat          m1
     é              go     -      gen,acc      m1
     é              mu     -      dat          m1
-    [^aeou][iy]    m      -,e    inst,loc     m1,m3
+    .[^aeou][iy]   m      -,e    inst,loc     m1,m3
     [kg]           iem    -,o,ie inst         m1,m3
     [aei]          ka     k,c    gen,acc      m1
     [aei]          kiem   k,c    inst         m1
@@ -43,6 +43,9 @@ _SINGULAR = f"""
     .              owi    -,o    dat          m1,m3
     {_CONSONANT}|y a      -,o    gen,acc      m1,m3
     {_CONSONANT}   u      -      gen          m3
+    [aeiouy]       niu    ń,nio  loc,voc      m1,m3
+    [aeiouy]       nia    ń      gen          m3
+    [aeiouy]       niem   ń,n    inst         m3
     [kghjlzcżx]    u      -,o    loc,voc      m1,m3
     .              ście   st,sta loc          m1,m3
     [^sś]          cie    t,to   loc,voc      m1,m3

@@ -1,14 +1,15 @@
 """Reading one noun of a name that is not a person's."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from annotator.names import endings, nouns
 from annotator.names.commonness import commonness
 from annotator.names.letters import cased_like
-from annotator.names.lexicon import Cell, cell_of
-from annotator.names.name import Word
+from annotator.names.lexicon import Cell, cell_of, look_up
+from annotator.names.name import Word, hyphenated_parts
 
 _WEIGHTS = {
     "settlement": {
@@ -31,6 +32,8 @@ _WEIGHTS = {
     "phrase": {"place": 1.0, "common": 1.5, "institution": 1.5, "person": -0.5, "guess": -0.5, "model": -0.5},
 }
 _AN_AGREEING_ADJECTIVE = 2.0
+_POLISH_ENDING = re.compile(r"(?:[ąę]|owi|iem|ego|iej|ach|[wnm]ie|cie|dzie|rze|[wnl]ce|[kczl]u|iu)$")
+"""Rare at the end of a foreign name."""
 _WELL_KNOWN = 10
 
 
@@ -46,14 +49,19 @@ def read_noun(word: Word, kind: str, agreeing: Sequence[Collection[Cell]] = ()) 
     form, tagged = word.form, cell_of(word.tag)
     if bare := endings.without_marked_ending(form):
         return Read(bare, tagged, foreign=False)
-    if not form[-1].islower():
+    if not form[-1:].islower():
         return Read(form, tagged, foreign=True)
+    if "-" in form.strip("-") and kind == "settlement" and not look_up(form).known:
+        halves = [read_noun(half, kind) for half in hyphenated_parts(word)]
+        return halves[0]._replace(base="-".join(half.base for half in halves))
     if tagged and _is_plain(word, tagged, kind) and all(tagged in cells for cells in agreeing):
         return Read(form if tagged.case == "nom" else cased_like(form, word.lemma), tagged, foreign=False)
     best, best_score = None, -math.inf
     candidates = nouns.candidates(word, _WEIGHTS[kind])
     if not any(noun.entry and tagged in noun.cells for noun in candidates):
         best_score = nouns.worth_as_it_stands(word) + (2.7 if tagged and tagged.case == "nom" else 2.0)
+        if _POLISH_ENDING.search(form) and not commonness(form):
+            best_score -= 2.0
         best_score += sum(_AN_AGREEING_ADJECTIVE for cells in agreeing if tagged in cells)
     for noun in candidates:
         for cell in noun.cells:

@@ -44,3 +44,11 @@ def spell(words: Sequence[Word], forms: Sequence[str]) -> str:
         return forms[0]
     spaced = [form + " " if word.space_after else form for word, form in zip(words, forms, strict=True)]
     return "".join(spaced).rstrip()
+
+
+def hyphenated_parts(word: Word) -> list[Word]:
+    """Each with its part of the lemma, if that has as many."""
+    forms, lemmas = word.form.split("-"), word.lemma.split("-")
+    if len(lemmas) != len(forms):
+        lemmas = [""] * len(forms)
+    return [word._replace(form=form, lemma=lemma) for form, lemma in zip(forms, lemmas, strict=True)]

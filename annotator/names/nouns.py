@@ -13,8 +13,8 @@ Weights = Mapping[str, float]
 """For one kind of name, what each class of the dictionary is worth, and a `guess` by the ending."""
 
 _MODELS_LEMMA = 1.0
-_A_KNOWN_GUESS = 0.6
-_A_DIGIT_OF_COMMONNESS = 0.15
+_A_KNOWN_GUESS = 0.8
+_A_DIGIT_OF_COMMONNESS = 0.2
 _ORDINARY_COMMONNESS = 7
 
 

@@ -5,7 +5,7 @@ import re
 from annotator.names import endings
 from annotator.names.commonness import commonness
 from annotator.names.letters import PREPOSITIONS, cased_like
-from annotator.names.name import Name, Word
+from annotator.names.name import Name, Word, hyphenated_parts
 from annotator.names.person_words import PersonWord
 
 _WELL_KNOWN = 8
@@ -91,13 +91,8 @@ def _halves(word: Word, *, is_last: bool) -> list[PersonWord]:
     """Of a double-barrelled name."""
     if "-" not in word.form or endings.without_marked_ending(word.form):
         return [PersonWord(word, is_last=is_last)]
-    forms, lemmas = word.form.split("-"), word.lemma.split("-")
-    if len(lemmas) != len(forms):
-        lemmas = [""] * len(forms)
-    return [
-        PersonWord(word._replace(form=form, lemma=lemma), is_last=is_last and number == len(forms))
-        for number, (form, lemma) in enumerate(zip(forms, lemmas, strict=True), 1)
-    ]
+    *first, last = hyphenated_parts(word)
+    return [*(PersonWord(part, is_last=False) for part in first), PersonWord(last, is_last=is_last)]
 
 
 def _in_english(words: tuple[Word, ...], forms: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ from annotator.names import adjectives, nouns
 from annotator.names.agreement import (
     agrees_with_next,
     is_attribute,
+    is_mistagged_adjective,
     is_patron,
     may_be_adjective,
     modifies_next,
@@ -51,8 +52,7 @@ class NounPhrase:
                 return index
             if not word.form[0].isalpha() or word.tag.startswith(skipped):
                 continue
-            is_last = index + 1 == len(self._words)
-            if is_last or not may_be_adjective(word) or not agrees_with_next(self._name, index):
+            if not is_mistagged_adjective(self._name, index):
                 return index
         return None
 

@@ -20,6 +20,9 @@ orgName | Deutsche/Deutsche/sg:gen:m3 Banku/bank/sg:gen:m3 | Deutsche Bank
 orgName | Realu/Real/sg:gen:m3 Madryt/Madryt/sg:nom:m3 | Real Madryt
 orgName | New/New/sg:gen:m3 York/York/sg:gen:m3 Timesa/Times/sg:gen:m3 | New York Times
 orgName | „/„/interp~Gazecie/gazeta/sg:loc:f Wyborczej/wyborczy/adj:sg:loc:f~”/”/interp | „Gazeta Wyborcza”
+orgName | Rakowa/Raków/sg:gen:m3 Częstochowa/Częstochowa/sg:nom:f | Raków Częstochowa
+placeName.settlement | Awdijiwce/Awdijiwce/sg:loc:n | Awdijiwka
+placeName.settlement | Lądku-Zdroju/Lądku-zdroj/sg:loc:m3 | Lądek-Zdrój
 orgName | PiS-u/PiS/sg:gen:m3 | PiS
 orgName | ZUSem/Zusem/sg:inst:m3 | ZUS
 orgName | ING/Inga/pl:gen:f | ING

@@ -13,6 +13,7 @@ from viewing_support import LAYER_CHOICES, TORN, labels, only, table_of
 from annotator.cli.main import cli
 from annotator.corpus.reader import Corpus
 from annotator.errors import UserError
+from annotator.text.user_dictionary import UserDictionary
 from annotator.viewing.report import groups, survey
 from annotator.viewing.report.frequent import Frequent
 
@@ -141,17 +142,35 @@ def test_a_corpus_with_no_words(tmp_path):
     assert report(corpus, tmp_path).xpath("//h2/@id") == ["sizes", "rejects"]
 
 
-def test_unknown_words_of_a_real_job(tmp_path):
+def test_unknown_words_of_a_real_job_start_a_dictionary(tmp_path):
     text = (
         "Zgubiliśmy np. fejkoszczura, abyś wiedział. Mogłem spać. "
-        "Prof. Nowak ma polsko-czeskiego fejkoszczura od 2020 r."
+        "Prof. Nowak ma polsko-czeskiego fejkoszczura od 2020 r. Lubi glimbry."
     )
     (tmp_path / "a.txt").write_text(text, encoding="utf-8")
-    assert (
-        annotator("run", tmp_path / "a.txt", "--output", tmp_path / "corpus", "--workers", 1).returncode == 0
-    )
-    unknown = rows(report(tmp_path / "corpus", tmp_path), "unknown-words")
+    (tmp_path / "mine.tsv").write_text("glimbry\tglimber", encoding="utf-8")
+    options = ["--output", tmp_path / "corpus", "--workers", 1, "--dictionary", tmp_path / "mine.tsv"]
+    assert annotator("run", tmp_path / "a.txt", *options).returncode == 0
+    saved = tmp_path / "unknown.tsv"
+    unknown = rows(report(tmp_path / "corpus", tmp_path, "--unknown-words", saved), "unknown-words")
     assert unknown == {"form": ["count", "in document"], "fejkoszczura": ["2", "a.txt#1"]}
+    dictionary = UserDictionary.read(saved)
+    assert len(dictionary) == 1 and dictionary.words("fejkoszczura")[0].lemma.startswith("fejkoszczur")
+    with pytest.raises(UserError, match="may hold your corrections"):
+        report(tmp_path / "corpus", tmp_path, "--unknown-words", saved)
+
+
+def test_the_report_counts_languages_copies_corrections_and_names(tmp_path):
+    quoted = {"token": ["„", "Anna", "Lis", "”"], "space_after": [False, True, False, True]}
+    quoted |= {"ne": ["B-PER", *["I-PER"] * 3], "corrected": [True] * 4}
+    documents = [document("a") | {"language": "pl"}, document("b") | {"language": "pl", "duplicate_of": "a"}]
+    tokens = pa.concat_tables([table_of(TORN, "a"), table_of(quoted, "b")])
+    page = report(write_corpus(tmp_path / "corpus", [([*documents, document("c")], tokens)]), tmp_path)
+    figures = {figure[0].tail: figure[0].text for figure in page.xpath("//div[@class='figures']/div")}
+    assert (figures["duplicates"], figures["corrected sentences"]) == ("1", "1")
+    languages = rows(page, "languages")
+    assert (languages["pl"], languages["(unknown)"]) == (["2", "66.67"], ["1", "33.33"])
+    assert rows(page, "commonest-names") == {"name": ["count", "in document"], "Anna Lis": ["2", "a"]}
 
 
 def test_frequent_items_survive_a_small_capacity():

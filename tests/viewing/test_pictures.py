@@ -9,6 +9,7 @@ from viewing_support import LAYER_CHOICES, TORN, labels, only, picture_of, table
 from annotator.names.table import base_forms
 from annotator.sentences.table import to_sentences
 from annotator.viewing import svg, terminal
+from annotator.viewing.picture import svg_file
 
 
 def printed(columns):
@@ -142,3 +143,15 @@ def test_the_terminal_view():
         "└─ V ma (4)",
         "persName: Anna Lis\n  persName.forename: Anna\n  persName.surname: Lis\n",
     ]
+
+
+def test_base_forms_and_normal_spellings_show_where_they_differ():
+    columns = {"token": ["w", "Lodzi"], "normal": ["w", "Łodzi"], "ne": ["O", "B-placeName.settlement"]}
+    columns |= {"lemma": ["w", "Łódź"], "tag": ["prep:loc:nwok", "subst:sg:loc:f"]}
+    lines = [line.split() for line in printed(columns).splitlines()]
+    assert ["1", "w", "w", "prep:loc:nwok"] in lines
+    assert ["2", "Lodzi", "Łodzi", "Łódź", "subst:sg:loc:f"] in lines
+    assert ["placeName.settlement:", "Lodzi", "→", "Łódź"] in lines
+    assert "normal" not in printed(columns | {"normal": columns["token"]})
+    picture = svg_file(to_sentences(table_of(columns)), polish=True)
+    assert ">Łodzi<" in picture and ">placeName.settlement: Łódź<" in picture

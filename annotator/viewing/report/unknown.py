@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from annotator.corpus import attachments, layout
+from annotator.corpus.reader import Corpus
 from annotator.text.dictionary import Dictionary
 from annotator.text.user_dictionary import UserDictionary
 from annotator.viewing.report.frequent import Frequent
@@ -26,6 +28,17 @@ class UnknownWords:
     def __init__(self, dictionary: Dictionary, user_dictionary: UserDictionary | None) -> None:
         self._knows = lru_cache(maxsize=500_000)(partial(_knows, dictionary, user_dictionary))
         self.kinds = {"lower": Frequent[Example](200_000), "capital": Frequent[Example](200_000)}
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "UnknownWords | None":
+        """None if the corpus's model has no dictionary."""
+        model = corpus.plan.model
+        if not model or not model.dictionary:
+            return None
+        if not (kept := model.maker_of("lemma").user_dictionary):
+            return cls(Dictionary(), None)
+        text = attachments.read(corpus.storage, layout.DICTIONARIES, kept)
+        return cls(Dictionary(), UserDictionary.parse(text))
 
     def add(self, tokens: pa.Table) -> np.ndarray:
         """Returns their rows."""
