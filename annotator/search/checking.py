@@ -1,13 +1,13 @@
 """Holds a query to one corpus before any search begins, and notes what it needs of each shard."""
 
 import re
-from itertools import islice
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from annotator.columns import TOKENS
 from annotator.corpus.reader import Corpus
+from annotator.corpus.tables import filled_columns
 from annotator.errors import UserError
 from annotator.exports.rendering import attributes
 from annotator.exports.selection import METADATA, NULLABLE_FIELDS, Selection
@@ -164,6 +164,5 @@ def _advice(name: str) -> str:
 def _layers(corpus: Corpus) -> set[str]:
     """The columns that are filled. A model has a layer for every segment or none, so the first rows tell."""
     batches = (batch for shard in corpus.shards for batch in shard.batches("tokens", rows=256))
-    for batch in islice(batches, 1):
-        return {name for name in batch.column_names if batch[name].null_count < len(batch)}
-    return set(TOKENS.names)
+    first = next(batches, None)
+    return set(TOKENS.names) if first is None else filled_columns(pa.table(first))

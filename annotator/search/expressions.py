@@ -58,7 +58,8 @@ def translate(comparison: Comparison) -> str:
     """What a value must match as a whole."""
     is_plain = comparison.sign == "==" or "l" in comparison.flags
     expression = _quoted(comparison.value) if is_plain else _spelt_out(comparison)
-    return f"(?i){expression}" if "c" in comparison.flags else expression
+    # A dot takes a line break in a field, which an export would make a space.
+    return f"(?si){expression}" if "c" in comparison.flags else f"(?s){expression}"
 
 
 def _quoted(text: str) -> str:

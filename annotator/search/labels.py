@@ -69,13 +69,16 @@ class Labels:
         """A warning for a label that has finer ones, which it does not match."""
         source, label = _LABELLED.get((kind, comparison.attribute)), comparison.value
         # The parts of a person's name lie inside a persName, so nothing is missed there.
-        if source not in ("deprel", "ne") or comparison.sign != "=" or label == "persName":
+        if source not in ("deprel", "ud_deprel", "ne") or comparison.sign != "=" or label == "persName":
             return None
         known = next(self._lists(source))
-        finer = sorted(each for each in known if each.startswith((f"{label}_", f"{label}.")))
-        if not finer:
+        # In UD, the object of a verb with no passive, such as mieć, is an iobj.
+        finer = sorted(each for each in known if re.fullmatch(rf"i?{re.escape(label)}([_.:].*)?", each))
+        if label not in known or finer == [label]:
             return None
-        return f'{comparison.attribute}="{label}" leaves out {", ".join(finer)}; "{label}.*" takes them in'
+        wider = f"{'i?' if 'iobj' in finer and label == 'obj' else ''}{label}.*"
+        others = ", ".join(each for each in finer if each != label)
+        return f'{comparison.attribute}="{label}" leaves out {others}; "{wider}" finds more'
 
     def _lists(self, source: str) -> Iterator[set[str]]:
         """The model's labels, and then each shard's."""

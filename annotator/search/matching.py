@@ -174,8 +174,8 @@ class _Matcher:
             case Comparison(attribute) if kind is None:
                 values, index = self._window.values(attribute)
                 holds = satisfies(self._database, condition, values, is_set=is_set(kind, attribute))
-                shifted = holds.take(index[shift:])
-                return self._add(np.pad(shifted, (0, self._end + 1 - len(shifted))))
+                shifted = pa.array(holds).take(index[shift:])
+                return self._add(pa.concat_arrays([shifted, pa.repeat(False, self._end + 1 - len(shifted))]))
             case Comparison(attribute) if kind:
                 coded = self._window.spans(kind)[attribute].combine_chunks().dictionary_encode()
                 holds = satisfies(self._database, condition, coded.dictionary, is_set=False)
@@ -194,7 +194,7 @@ class _Matcher:
         column[rows[is_inside]] = values[is_inside]
         return column
 
-    def _add(self, values: np.ndarray, table: dict[str, pa.Array] | None = None) -> str:
+    def _add(self, values: np.ndarray | pa.Array, table: dict[str, pa.Array] | None = None) -> str:
         table = self._segments if table is None else table
         name = f"column_{len(table)}"
         table[name] = pa.array(values)

@@ -30,10 +30,10 @@ from annotator.search.query import DOCUMENT
 
 SPAN_COLUMNS = {
     "s": ("sentence",),
-    "p": ("doc_id", "paragraph", "start"),
+    "p": ("doc_id", "sentence", "paragraph", "start"),
     "c": ("doc_id", "sentence", "head", "relation", "spine", "attach_to", "attach_height"),
     "ne": ("doc_id", "sentence", "ne"),
-    DOCUMENT: ("doc_id",),
+    DOCUMENT: ("doc_id", "sentence"),
 }
 
 SENTENCE_START = "sentence start"
@@ -81,7 +81,8 @@ def spread_column(kind: str, attribute: str) -> str:
 def whole_batch(
     tokens: pa.Table, by_id: dict[str, DocumentRow] | None = None, names: Callable[[], pa.Table] | None = None
 ) -> TokenBatch:
-    rows = pa.record_batch([column.combine_chunks() for column in tokens.columns], tokens.column_names)
+    columns = [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in tokens.columns]
+    rows = pa.record_batch(columns, tokens.column_names)
     return TokenBatch(rows, rows[:0], rows[:0], by_id or {}, names)
 
 
@@ -95,13 +96,12 @@ def read_rows(shard: Shard, needs: Needs) -> pa.Table | None:
     batch = whole_batch(_read_tokens(shard, needs, chosen), chosen, names if has_bases else None)
     if not len(batch):
         return None
-    columns = {SENTENCE_START: batch.numbers("position") == 1}
+    columns = {SENTENCE_START: np.asarray(batch["position"]) == 1}
     attributes = Attributes(batch)
     for name in needs.attributes:
         columns[name] = _coded(*attributes[name])
     if needs.places or "p" in needs.spans or DOCUMENT in needs.spans:
-        columns[DOCUMENT_START] = np.zeros(len(batch), bool)
-        columns[DOCUMENT_START][batch.documents.first] = True
+        columns[DOCUMENT_START] = columns[SENTENCE_START] & (np.asarray(batch["sentence"]) == 1)
     if needs.places:
         columns |= {name: batch[name] for name in ("sentence", "start", "end")}
         columns["doc_id"] = batch["doc_id"].dictionary_encode()
@@ -147,11 +147,10 @@ def _read_tokens(shard: Shard, needs: Needs, chosen: Collection[str] | None) -> 
 
 
 def _coded(values: pa.Array, index: np.ndarray | None) -> pa.DictionaryArray:
+    values = values.fill_null(NONE) if values.null_count else values
     if index is None:
-        return values.fill_null(NONE).dictionary_encode()
-    return pa.DictionaryArray.from_arrays(
-        index.astype(np.int32, copy=False), values.fill_null(NONE), safe=False
-    )
+        return values.dictionary_encode()
+    return pa.DictionaryArray.from_arrays(index.astype(np.int32, copy=False), values, safe=False)
 
 
 def _span_columns(batch: TokenBatch, kind: str, needs: Needs) -> dict[str, pa.Array]:

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from annotator.arrays import offsets_of
 from annotator.plumbing.strings import Picked
 from annotator.search.rows import DOCUMENT_START, SENTENCE_START, spans_column
 
@@ -36,12 +35,11 @@ class Window:
         """A coded column. A value stands once for each shard that has it."""
         if column not in self._values:
             chunks = self.rows[column].chunks
-            offsets = offsets_of([len(chunk.dictionary) for chunk in chunks]).tolist()
-            index = [
-                np.asarray(chunk.indices) + offset for chunk, offset in zip(chunks, offsets, strict=False)
-            ]
-            values = pa.concat_arrays([chunk.dictionary for chunk in chunks])
-            self._values[column] = Picked(values, np.concatenate(index))
+            index, row, n_values = np.empty(len(self), np.int32), 0, 0
+            for chunk in chunks:
+                np.add(np.asarray(chunk.indices), n_values, out=index[row : row + len(chunk)])
+                row, n_values = row + len(chunk), n_values + len(chunk.dictionary)
+            self._values[column] = Picked(pa.concat_arrays([chunk.dictionary for chunk in chunks]), index)
         return self._values[column]
 
     def spans(self, kind: str) -> pa.Table:

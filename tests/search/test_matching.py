@@ -137,7 +137,7 @@ def corpus(tmp_path_factory):
         '("kot" "ma" | "żółw"? </s>){2,3} []',
         '<s> [] | [] </p> [] | [] </doc> <doc genre="news"> []',
         '[] <ne type="date"/>{1,2} ([] !within <ne/>)',
-        '<ne/> containing ("kot" []) !containing "żółw"',
+        '<ne/> containing ([] []) !containing "żółw" "kot"',
         '"ma" [] within (<p/> containing <ne type="date"/> "kot") within <doc genre="prose"/>',
         '"kot" within "ma" []{1,4} "ma"',
         '(?standard) "kot"* []{0,2} "ma"',

@@ -1,7 +1,7 @@
 """What a query can ask about a segment, in `annotator search` and in all four engines."""
 
 from collections.abc import Callable, Collection, Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 import numpy as np
@@ -37,6 +37,7 @@ CATEGORIES = {
     "vocalicity": "wok nwok",
     "fullstoppedness": "pun npun",
 }
+_PARTS = ("pos", *CATEGORIES)
 _CATEGORY_OF = {value: name for name, values in CATEGORIES.items() for value in values.split()}
 
 # Each attribute, and the columns that it is made from.
@@ -112,7 +113,7 @@ class Attributes:
         return self._made[name]
 
     def _make(self, name: str) -> dict[str, Values]:
-        """An attribute, with any others that share its index."""
+        """An attribute, and any others that are made with it."""
         batch, escape = self._batch, self._escape
         match columns_of(name):
             case [head, "lemma"]:
@@ -120,10 +121,11 @@ class Attributes:
             case [head, "tag"]:
                 return self._of_heads(head, "tag", "pos")
             case ["tag"]:
-                tags, index = _coded(batch["tag"])
-                parts = _tag_parts(tags)
-                parts |= {"tag": escape(tags), "pos": escape(parts["pos"])}
-                return {part: (values, index) for part, values in parts.items()}
+                tags, index, parts = self._tags
+                if name != "tag":
+                    place = _PARTS.index(name)
+                    tags = pa.array([part[place] for part in parts], pa.string())
+                return {name: (tags if name in CATEGORIES else escape(tags), index)}
             case ["spine"]:
                 spines, index = _coded(batch["spine"])
                 spines = only(pc.not_equal(spines, ""), spines)
@@ -139,11 +141,16 @@ class Attributes:
                 words, own = _coded(batch[column]) if _is_coded(batch[column]) else (batch[column], None)
                 return {name: (escape(words), own)}
             case ["space_after"]:
-                return {name: (pa.array(["no", "yes"]), batch[name].to_numpy(zero_copy_only=False))}
+                return {name: (pa.array(["no", "yes"]), np.asarray(batch[name].fill_null(True)))}
             case [column] if name in NUMBERS + PERCENTS:
                 return {name: small_numbers(self._numbers(name, column))}
         labels, index = _coded(batch[_SOURCES[name]])
         return {name: (escape(only(pc.not_equal(labels, "_"), labels)), index)}
+
+    @cached_property
+    def _tags(self) -> tuple[pa.Array, np.ndarray, list[tuple[str | None, ...]]]:
+        tags, index = _coded(self._batch["tag"])
+        return tags, index, list(map(_parts, tags.to_pylist()))
 
     def _of_heads(self, head: str, *wanted: str) -> dict[str, Values]:
         rows = self._batch.head_rows(head)
@@ -175,17 +182,12 @@ def _is_coded(column: pa.Array) -> bool:
 
 
 def _coded(labels: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The different labels, null among them, and each row's index. A column may be coded already."""
+    """The different labels, with null if it occurs, and each row's index. A column may be coded already."""
     found = labels if _is_coded(labels) else labels.dictionary_encode()
-    index = np.asarray(found.indices.fill_null(len(found.dictionary)))
-    return pa.concat_arrays([found.dictionary, _NULL]), index
-
-
-def _tag_parts(tags: pa.Array) -> dict[str, pa.Array]:
-    columns = zip(*map(_parts, tags.to_pylist()), strict=True)
-    return {
-        name: pa.array(part, pa.string()) for name, part in zip(("pos", *CATEGORIES), columns, strict=True)
-    }
+    if not found.null_count:
+        return found.dictionary, np.asarray(found.indices)
+    index = found.indices.fill_null(len(found.dictionary))
+    return pa.concat_arrays([found.dictionary, _NULL]), np.asarray(index)
 
 
 @lru_cache(maxsize=8192)
