@@ -195,8 +195,14 @@ class Plan:
 
     def amend(self, writer: Writer, **changes: Any) -> None:
         """Store a step that plans no records: it has a new `model`, `sources` or `sheets`."""
-        same = {"model": self.model, "sources": [], "portions": [], "repeats": {}, "complete": self.complete}
-        self.append(writer, PlanStep(**same | changes))
+        same: dict[str, Any] = {
+            "model": self.model,
+            "sources": [],
+            "portions": [],
+            "repeats": {},
+            "complete": self.complete,
+        }
+        self.append(writer, PlanStep.model_validate(same | changes))
 
     def with_step(self, step: PlanStep, ids: bytes, digests: bytes) -> "Plan":
         """The plan as it would be after a step. Nothing is stored."""

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from annotator.columns import TOKENS, column
-from annotator.layers import PARTS, Layer
+from annotator.layers import COLUMNS, PARTS, Layer
 from annotator.names.table import ENTITIES
 from annotator.sentences.table import starts_of
 from annotator.text.document import Span
@@ -100,8 +100,9 @@ def columns_with_confidence(layers: Iterable[Layer]) -> list[str]:
 
 
 def filled_columns(tokens: pa.Table) -> set[str]:
-    """Those that are not null throughout."""
-    return {name for name in tokens.column_names if tokens[name].null_count < len(tokens)}
+    """All but those of the layers that the rows lack."""
+    lacking = [layer for layer, names in COLUMNS.items() if tokens[names[0]].null_count == len(tokens)]
+    return set(tokens.column_names) - set(columns_with_confidence(lacking))
 
 
 def by_document(tokens: pa.Table) -> dict[str, tuple[int, int]]:

@@ -1,7 +1,7 @@
 """A job with no inputs: a corpus gets another model, dictionary or metadata, and the latest format."""
 
 from collections.abc import Collection
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from annotator.corpus import layout
@@ -48,6 +48,9 @@ def update_job(
         makers.check(model, plan.model)
         backfill(writer, plan)
         Rewriter(writer, plan, removals).rewrite()
+        if plan.format == 1:
+            with suppress(UserError):  # 0.2.0 kept no copy of its model, and a later package may lack it.
+                makers.folder(model.base)
         makers.keep(writer)
         _migrate(writer, plan)
         sheets = add_sheet(writer, plan, *sheet) if sheet else plan.sheets

@@ -130,7 +130,8 @@ class Edit:
                 if same:
                     raise ValueError(f"its spines form no tree: {error}") from error
             else:
-                for token, *spine in zip(sentence.tokens, *encoded[2:], strict=True):
+                spines = zip(encoded.spines, encoded.attach_to, encoded.attach_height, strict=True)
+                for token, spine in zip(sentence.tokens, spines, strict=True):
                     token.spine, token.attach_to, token.attach_height = spine
                 return
         if same and same.column("head") == sentence.column("head"):

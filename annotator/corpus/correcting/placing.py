@@ -90,8 +90,12 @@ def _fit(placed: Placed, text: str) -> int:
     n_before = _n_shared(before.split()[::-1], correction.before.split()[::-1])
     n_after = _n_shared(after.split(), correction.after.split())
     begins = n_before or _ENDS_SENTENCE.search(before)
-    ends = n_after or not after.partition("\n")[0].strip()
-    ends = ends or (after[0].isspace() and _ENDS_SENTENCE.search(correction.text))
+    ends_line = not after.partition("\n")[0].strip()
+    ends = (
+        n_after
+        or ends_line
+        or (after[0].isspace() and _ENDS_SENTENCE.search(correction.text[-_CONTEXT_CHARS:]))
+    )
     return 1 + n_before + n_after if begins and ends else 0
 
 

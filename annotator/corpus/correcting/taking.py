@@ -61,7 +61,7 @@ class Taker:
         sentences, main = _read(path)
         shards = {shard.number: shard for shard in self._corpus.shards}
         for number, documents in sorted(self._by_shard(sentences).items()):
-            if number not in shards:
+            if number not in shards or self._corpus.removals.is_restored(shards[number].record):
                 raise UserError(
                     f"shard {number} of {self._corpus.storage} is unfinished: repeat its job first"
                 )
