@@ -12,11 +12,25 @@ These are the six repairs of Krasnowska-Kieraś 2025, §3.2.3:
 Repairs 3 and 6 only lengthen and shorten runs of one category. So a spine is taken as its runs, from the
 bottom up; a dependent is placed in a run at a rank; and a run keeps its lowest node and one for each higher
 rank in use.
+
+To them we add nesting. A dependent that hangs lower than one between it and the head makes a phrase with a gap,
+though no arcs cross. Unless one of the two is free, the one with the weaker grip takes the other's place on the
+spine, and of two equals the outer one does.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
 
 import numpy as np
+
+
+cdef enum:  # The grips, as in annotator/trees/spines.py.
+    LOOSE, PLAIN, FIRM, FREE
+
+
+cdef struct Side:
+    # What a head's dependents on one side allow the next one, as places on its spine.
+    int64_t ceiling[FREE]  # For each grip, the lowest of those further out with a stronger one.
+    int64_t floor, firm_floor  # The highest of those further in, and of the firm ones among them.
 
 
 cdef struct Runs:
@@ -32,6 +46,7 @@ def assemble(
     const int32_t[::1] spines,
     const int32_t[::1] categories,
     const int32_t[::1] heights,
+    const int32_t[::1] grips,
     const int32_t[::1] run_starts,
     const int32_t[::1] run_categories,
     const int32_t[::1] run_lengths,
@@ -50,8 +65,10 @@ def assemble(
     cdef int32_t[::1] run_of = np.empty(longest, np.int32), rank_of = np.empty(longest, np.int32)
     # For each head, a linked list with one dependent for each node above the lowest of a run.
     cdef int32_t[::1] first_raised = np.empty(longest, np.int32), next_raised = np.empty(longest, np.int32)
+    cdef int64_t[:, ::1] sides = np.empty((longest + 1, sizeof(Side) // 8), np.int64)
+    cdef int64_t[::1] ceilings = np.empty(longest + 1, np.int64)
     cdef Runs runs = Runs(&run_starts[0], &run_categories[0], &run_lengths[0])
-    cdef Py_ssize_t sentence, start, n, token
+    cdef Py_ssize_t sentence, start, n, token, step
     cdef int32_t head, spine, run, other, height
     with nogil:
         for sentence in range(offsets.shape[0] - 1):
@@ -68,15 +85,21 @@ def assemble(
                         &runs, spines[start + head], categories[start + token], heights[start + token],
                         &run_of[token], &rank_of[token],
                     )
-                    if rank_of[token] > 0:
-                        other = first_raised[head]
-                        while other >= 0 and (
-                            run_of[other] != run_of[token] or rank_of[other] != rank_of[token]
-                        ):
-                            other = next_raised[other]
-                        if other < 0:
-                            next_raised[token], first_raised[head] = first_raised[head], token
-                            shapes[start + head, 1 + run_of[token] - runs.starts[spines[start + head]]] += 1
+            for step in range(-1, 2, 2):
+                _nest(
+                    n, step, &new_heads[start], &grips[start], &run_of[0], &rank_of[0],
+                    <Side*>&sides[0, 0], &ceilings[0],
+                )
+            for token in range(n):
+                head = new_heads[start + token] - 1
+                if head < 0 or rank_of[token] == 0:
+                    continue
+                other = first_raised[head]
+                while other >= 0 and (run_of[other] != run_of[token] or rank_of[other] != rank_of[token]):
+                    other = next_raised[other]
+                if other < 0:
+                    next_raised[token], first_raised[head] = first_raised[head], token
+                    shapes[start + head, 1 + run_of[token] - runs.starts[spines[start + head]]] += 1
             for token in range(n):
                 head = new_heads[start + token] - 1
                 if head < 0:
@@ -92,6 +115,37 @@ def assemble(
                 new_categories[start + token] = runs.categories[run_of[token]]
                 new_heights[start + token] = height
     return *results, shapes_array
+
+
+cdef void _nest(
+    Py_ssize_t n, Py_ssize_t step, const int32_t* heads, const int32_t* grips, int32_t* run_of, int32_t* rank_of,
+    Side* sides, int64_t* ceilings,
+) noexcept nogil:
+    """Nests the dependents that follow their heads if `step` is 1, and those that precede them if it is -1."""
+    cdef Py_ssize_t index, token, grip
+    cdef int64_t place
+    cdef Side* side
+    for token in range(n):
+        sides[token].floor = sides[token].firm_floor = 0
+        for grip in range(FREE):
+            sides[token].ceiling[grip] = INT64_MAX
+    for index in range(n):  # Towards the heads.
+        token = n - 1 - index if step > 0 else index
+        if heads[token] and (token + 1 - heads[token]) * step > 0 and grips[token] != FREE:
+            side, place = sides + heads[token] - 1, <int64_t>run_of[token] << 32 | rank_of[token]
+            ceilings[token] = side.ceiling[grips[token]]
+            for grip in range(grips[token]):
+                side.ceiling[grip] = min(side.ceiling[grip], place)
+    for index in range(n):  # Away from them.
+        token = index if step > 0 else n - 1 - index
+        if heads[token] and (token + 1 - heads[token]) * step > 0:
+            side, place = sides + heads[token] - 1, <int64_t>run_of[token] << 32 | rank_of[token]
+            if grips[token] == FIRM:
+                place = side.firm_floor = max(place, side.firm_floor)
+            elif grips[token] != FREE:
+                place = min(max(place, side.floor), ceilings[token])
+            side.floor = max(side.floor, place)
+            run_of[token], rank_of[token] = place >> 32, <int32_t>place
 
 
 cdef int32_t _anchor(

@@ -52,16 +52,12 @@ def best_trees(const float[::1] scores, const int64_t[::1] offsets, const uint8_
     work.chosen, work.place = &integers[3, 0], &integers[4, 0]
     work.members, work.ends = &integers[5, 0], &integers[6, 0]
 
-    cdef Py_ssize_t width, position, read = 0, written = 0
+    cdef Py_ssize_t width, read = 0, written = 0
     cdef int32_t n
     with nogil:
         for sentence in range(offsets.shape[0] - 1):
             width = offsets[sentence + 1] - offsets[sentence]
-            n = 0
-            for position in range(width):
-                if keep[offsets[sentence] + position]:
-                    work.kept[n] = position
-                    n += 1
+            n = _find_kept(&work, &keep[offsets[sentence]], width)
             if n:
                 _load(&work, n, &scores[read], width)
                 _greedy(&work, n, &heads[written])
@@ -71,6 +67,34 @@ def best_trees(const float[::1] scores, const int64_t[::1] offsets, const uint8_
             read += width * width
             written += n
     return heads_array, confidence_array
+
+
+def kept_scores(const float[::1] scores, const int64_t[::1] offsets, const uint8_t[::1] keep):
+    """The matrices as `best_trees` reads them: finite, and with only the positions kept."""
+    kept_array = np.empty(scores.shape[0], np.float32)
+    cdef float[::1] kept = kept_array
+    cdef int32_t[::1] positions = np.empty(keep.shape[0], np.int32)
+    cdef Py_ssize_t sentence, width, n, read = 0, written = 0
+    cdef Work work
+    work.kept = &positions[0]
+    with nogil:
+        for sentence in range(offsets.shape[0] - 1):
+            width = offsets[sentence + 1] - offsets[sentence]
+            n = _find_kept(&work, &keep[offsets[sentence]], width)
+            work.scores = &kept[written]
+            _load(&work, n, &scores[read], width)
+            read += width * width
+            written += n * n
+    return kept_array[:written]
+
+
+cdef int32_t _find_kept(Work* work, const uint8_t* keep, Py_ssize_t width) noexcept nogil:
+    cdef int32_t position, n = 0
+    for position in range(width):
+        if keep[position]:
+            work.kept[n] = position
+            n += 1
+    return n
 
 
 cdef inline float _within(float score, float limit) noexcept nogil:

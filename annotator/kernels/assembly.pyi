@@ -7,6 +7,7 @@ def assemble(
     spines: NDArray[np.int32],
     categories: NDArray[np.int32],
     heights: NDArray[np.int32],
+    grips: NDArray[np.int32],
     run_starts: NDArray[np.int32],
     run_categories: NDArray[np.int32],
     run_lengths: NDArray[np.int32],

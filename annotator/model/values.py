@@ -48,12 +48,23 @@ class Outputs:
     """[piece, feature]"""
     arcs: np.ndarray | None = None
     """For each sentence a square of scores [dependent, head], end to end."""
+    likely_heads: np.ndarray | None = None
+    """[piece, rank]: its likeliest heads besides the root, as places in the sentence.
+
+    A graph from before this output has none, and no `relation_scores`. Its relations and attachments are for
+    the likeliest head alone, one for each piece.
+    """
     relation: np.ndarray | None = None
+    """[piece, rank of the head, rank of the relation]"""
+    relation_scores: np.ndarray | None = None
     spine: np.ndarray | None = None
     attach_to: np.ndarray | None = None
+    """[piece, rank of the head], as is `attach_height`."""
     attach_height: np.ndarray | None = None
     ud_arcs: np.ndarray | None = None
+    ud_likely_heads: np.ndarray | None = None
     ud_relation: np.ndarray | None = None
+    ud_relation_scores: np.ndarray | None = None
     ne_ids: np.ndarray | None = None
     """[piece, candidate]: the likeliest entity labels, whose scores are `ne_scores`."""
     ne_scores: np.ndarray | None = None

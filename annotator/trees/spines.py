@@ -1,6 +1,7 @@
 """From predicted spines and attachments to columns that describe a well-formed hybrid tree."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,6 +14,16 @@ from annotator.trees.checks import checked_ids, checked_offsets
 from annotator.trees.hybrid import SEPARATOR
 
 ROOT = "ROOT"
+
+
+class Grip(IntEnum):
+    """How a dependent keeps its place on the head's spine, where that would leave a gap in a phrase."""
+
+    LOOSE = 0
+    PLAIN = 1
+    FIRM = 2
+    FREE = 3
+    """It stays, and the gap is real."""
 
 
 class Spines(NamedTuple):
@@ -59,10 +70,12 @@ class SpineAssembler:
         spine_ids: np.ndarray,
         category_ids: np.ndarray,
         heights: np.ndarray,
+        grips: np.ndarray | None = None,
     ) -> Spines:
         """Repair a batch. `offsets` is int64[sentences + 1], and the rest are int32[tokens].
 
         Heads form a tree in each sentence, counted from 1 with 0 for the root. Heights count from 1.
+        Without `grips`, every dependent is free.
         """
         offsets = checked_offsets(offsets, len(heads))
         lengths = np.repeat(np.diff(offsets), np.diff(offsets))
@@ -70,6 +83,7 @@ class SpineAssembler:
         spine_ids = checked_ids("spine_ids", spine_ids, heads.shape, self._n_spines)
         category_ids = checked_ids("category_ids", category_ids, heads.shape, len(self._category_numbers))
         heights = checked_ids("heights", heights, heads.shape, 2**31 - 1)
+        grips = np.full(heads.shape, Grip.FREE) if grips is None else grips
         is_root = heads == 0
         variant = is_root.astype(np.int32) + (lengths == 1)
         new_heads, categories, new_heights, shapes = assembly.assemble(
@@ -78,6 +92,7 @@ class SpineAssembler:
             spine_ids + variant * np.int32(self._n_spines),
             self._category_numbers[category_ids],
             np.maximum(heights, 1),
+            checked_ids("grips", grips, heads.shape, len(Grip)),
             self._run_starts,
             self._run_categories,
             self._run_lengths,

@@ -111,6 +111,7 @@ class ArcClassifier(nn.Module):
         self.classifier = Classifier(n_inputs, width, sizes, dropout)
 
     def forward(self, states: Tensor, conventions: Tensor | None, heads: Tensor) -> dict[str, Tensor]:
+        """`heads` is [sentence, position], or [rank, sentence, position] for several heads of each."""
         projected = self.head(states)
-        rows = heads + torch.arange(heads.shape[0], device=heads.device)[:, None] * heads.shape[1]
+        rows = heads + torch.arange(states.shape[0], device=heads.device)[:, None] * states.shape[1]
         return self.classifier(states, conventions, projected.flatten(0, 1)[rows])

@@ -20,6 +20,8 @@ Tensors = dict[str, Tensor]
 
 N_ENTITY_CANDIDATES = 6
 """Viterbi chooses among this many of a piece's best entity labels, and O."""
+N_HEADS, N_RELATIONS = 2, 2
+"""The decoder gets this many of a piece's likeliest heads, and for each this many of its best relations."""
 
 # Each dependency layer's arc scores, and the heads that classify its arcs.
 ARC_LAYERS = {"arcs": ("relation", "attachment"), "ud_arcs": ("ud_relation",)}
@@ -61,13 +63,9 @@ class Network(nn.Module):
         for name in TAG_AWARE:
             if name in heads:
                 logits |= heads[name](states, None, tags)
-        for name, classifiers in ARC_LAYERS.items():
+        for name in ARC_LAYERS:
             if name in heads:
-                outputs[name] = heads[name](states, None, begins & inputs["mask"])
-                likeliest = outputs[name].argmax(-1)
-                for classifier in classifiers:
-                    if classifier in heads:
-                        logits |= heads[classifier](states, None, likeliest)
+                outputs |= self._dependencies(name, states, begins & inputs["mask"])
         if "spine" in heads:
             logits |= heads["spine"](states, None)
         if "ne" in heads:
@@ -82,6 +80,34 @@ class Network(nn.Module):
         if features:
             outputs["feats"] = torch.stack(features, -1)
         return outputs | choices
+
+    def _dependencies(self, name: str, states: Tensor, is_segment: Tensor) -> Tensors:
+        """One layer's arc scores, and what its classifiers say of each piece's likeliest arcs."""
+        arcs = self.heads[name](states, None, is_segment)
+        likely = _likely_heads(arcs)
+        relation, *others = ARC_LAYERS[name]
+        logits = self.heads[relation](states, None, likely)[relation]
+        scores, ids = logits.topk(min(N_RELATIONS, logits.shape[-1]), -1)
+        by_head = {
+            name.replace("arcs", "likely_heads"): likely.short(),
+            relation: ids.short(),
+            f"{relation}_scores": scores.half(),
+        }
+        for other in others:
+            if other in self.heads:
+                for output, logits in self.heads[other](states, None, likely).items():
+                    by_head[output] = logits.argmax(-1).short()
+        return {name: arcs} | {output: values.movedim(0, 2) for output, values in by_head.items()}
+
+
+def _likely_heads(arcs: Tensor) -> Tensor:
+    """[rank, sentence, position]. The root, on the diagonal, needs no relation and is left out."""
+    places = torch.arange(arcs.shape[1], device=arcs.device)
+    found = [places]
+    for _ in range(N_HEADS):  # topk would fail on a sentence of fewer pieces.
+        arcs = torch.where(places == found[-1][..., None], -torch.inf, arcs)
+        found.append(arcs.argmax(-1))
+    return torch.stack(found[1:])
 
 
 def _heads(vocabulary: Vocabulary, n_inputs: int, width: int, dropout: float) -> dict[str, nn.Module]:
