@@ -22,6 +22,8 @@ _OBJECT_STORE_BYTES_A_WORKER = 128 * 2**20
 _MOST_OBJECT_STORE_BYTES = 2 * 2**30 if sys.platform == "darwin" else 10**10
 # Ray's sockets lie under its folder, and a socket's path holds about a hundred bytes.
 _LONGEST_TEMPORARY_PATH = 20
+# Ray keeps the first token that a process gives it, so all its jobs must share one.
+_TOKEN = secrets.token_hex(32)
 USER_HOME = "ANNOTATOR_USER_HOME"
 
 
@@ -36,7 +38,7 @@ def private_environment(home: Path) -> dict[str, str]:
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, this is what keeps Linux on loopback.
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_AUTH_MODE": "token",
-        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "RAY_AUTH_TOKEN": _TOKEN,
         "RAY_worker_niceness": "0",  # At Ray's 15, any other busy process would starve the workers.
         "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # Under `uv run` Ray would copy the whole working directory.
     }
