@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from annotator.layers import FEATURE_PREFIX
 
 NO_VALUE = "_"
-ROOT_RELATION = "root"
 
 
 @dataclass

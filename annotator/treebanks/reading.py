@@ -132,13 +132,13 @@ def _settle_scheme(sentences: list[Sentence], scheme: Scheme | None, path: Path)
         or (any(token.spine for token in tokens) and all(token.head is None for token in tokens))
     ):
         scheme = "pdb"
-    if (scheme or _scheme_of(sentences, path)) == "pdb":
+    if (scheme or scheme_of(sentences, path)) == "pdb":
         for token in tokens:
             token.head, token.ud_head = token.ud_head, token.head
             token.relation, token.ud_relation = token.ud_relation, token.relation
 
 
-def _scheme_of(sentences: list[Sentence], path: Path) -> Scheme:
+def scheme_of(sentences: list[Sentence], path: Path) -> Scheme:
     """That of most sentences, so that a few stray relations decide nothing."""
     relations = {token.ud_relation for sentence in sentences for token in sentence.tokens}
     leanings = {

@@ -26,7 +26,7 @@ from annotator.text.characters import GAP
 from annotator.text.document import Document, Span
 from annotator.treebanks.files import File
 from annotator.treebanks.formats import conllu
-from annotator.treebanks.reading import _scheme_of as scheme_of
+from annotator.treebanks.reading import scheme_of
 
 Annotate = Callable[[Document, list[Span]], Sentence]
 """Gives the labels of the corpus's models for one sentence of a document, with these segments."""

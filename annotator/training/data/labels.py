@@ -7,11 +7,12 @@ from functools import cache
 
 from annotator.errors import UserError
 from annotator.layers import FEATURE_PREFIX, LAYER_OF_OUTPUT, Layer, layer_of
-from annotator.model.vocabulary import NO_VALUE, ROOT_RELATION
+from annotator.model.vocabulary import NO_VALUE
 from annotator.sentences.sentence import Token
 from annotator.text import lemmas, tagset
 from annotator.text.word_cache import WordCache
 from annotator.training.data.aligned import Aligned
+from annotator.trees.grammar import ROOT_RELATION
 
 Label = str | tuple[str, ...] | re.Pattern[str] | None
 """One label; any of several; any that matches; or no gold value."""
