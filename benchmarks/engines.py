@@ -94,7 +94,7 @@ DISPUTED = [
     Question('[pos="adj"]+ [pos="subst"]'),
     Question('[pos="adj"]? [pos="subst"] [case="gen"]*'),
     Question('[lemma="mieć"] []{0,5} [case="acc"]'),
-    Question('"że" []* [pos="fin"] within <s/>', cwb='"że" []* [pos="fin"] within s'),
+    Question('"że" [pos!="interp"]* [pos="fin|praet"]'),
     Question('[pos="subst"] ([pos="conj"] [pos="subst"] | [case="gen"]){1,3}'),
 ]
 

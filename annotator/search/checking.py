@@ -29,8 +29,10 @@ from annotator.search.query import (
 from annotator.search.rows import Field, Needs
 
 _ATTRIBUTES = attributes.names(TOKENS.names)
-_NUMBERS = {(None, name) for name in attributes.NUMBERS + attributes.PERCENTS}
-_NUMBERS |= {("s", "n"), ("p", "n"), ("c", "id"), ("c", "piece")}
+_NUMBERS = {
+    *((None, name) for name in attributes.NUMBERS + attributes.PERCENTS),
+    *(("s", "n"), ("p", "n"), ("c", "id"), ("c", "piece")),
+}
 _LAYER_OF_SPAN = {"c": "spine", "ne": "ne"}
 
 # What Korpusomat, NKJP's engines and the token table call some attributes.

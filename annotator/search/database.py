@@ -52,6 +52,11 @@ def connect() -> Iterator[Database]:
                 f"the query needs over {MEMORY_LIMIT} of memory or {DISK_LIMIT} in {tempfile.gettempdir()}: "
                 "give its gaps and repeats lower bounds, or add `within <s/>`"
             ) from error
+        except RuntimeError as error:
+            # This is how DuckDB reports Ctrl-C during a statement.
+            if str(error) == "Query interrupted":
+                raise KeyboardInterrupt from None
+            raise
 
 
 def satisfies(database: Database, comparison: Comparison, values: pa.Array, *, is_set: bool) -> np.ndarray:

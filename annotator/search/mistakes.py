@@ -70,7 +70,7 @@ def syntax_error(text: str, error: UnexpectedInput) -> QueryError:
         for found in re.compile(expression).finditer(text, max(0, at - _NEAR), at + _NEAR):
             if found.start() <= at < found.end() and not set("\"'") & set(text[found.start() : at]):
                 return QueryError(message, found.start())
-    accepted = error.interactive_parser.accepts()  # type: ignore[attr-defined]
+    accepted = error.interactive_parser.accepts()
     if text[at : at + 1] in ('"', "'") and not (isinstance(error, UnexpectedToken)):
         return QueryError("this quote is never closed", at)
     expected = [words for name, words in _TERMINALS.items() if name in accepted]

@@ -88,4 +88,4 @@ def _edges(starts: pa.ChunkedArray) -> np.ndarray:
 
 
 def _next_edge(edges: np.ndarray, row: int) -> int:
-    return int(edges[min(np.searchsorted(edges, row), len(edges) - 1)])
+    return int(edges[min(int(np.searchsorted(edges, row)), len(edges) - 1)])
