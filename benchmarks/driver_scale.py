@@ -62,7 +62,14 @@ def make_up_corpus(folder: Path, n_documents: int) -> None:
                 model=model,
                 sources=[
                     PlannedSource(
-                        number, source.location, source.name, source.size, source.fingerprint, "{}", True
+                        number,
+                        source.location,
+                        source.name,
+                        source.size,
+                        source.fingerprint,
+                        "{}",
+                        True,
+                        all_formats=True,
                     )
                     for number, source in numbered
                 ],

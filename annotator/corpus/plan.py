@@ -52,6 +52,7 @@ class PlannedSource:
     own_options: tuple[str, ...] = ()  # The settings that were changed for this file alone.
     folder: str = ""  # The name of the input folder that it first came from.
     fields: dict[str, Any] = field(default_factory=dict)  # The metadata that `--set` gave it.
+    all_formats: bool = False  # If 0.2.0 planned it, later formats stay rejects in it until --redo.
 
 
 @dataclass(frozen=True, slots=True)

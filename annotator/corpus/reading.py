@@ -6,6 +6,7 @@ from functools import cache
 
 from annotator.corpus.plan import PlannedSource
 from annotator.inputs import InputSource, ReadOptions, Record, Reject
+from annotator.inputs.options import FirstReadOptions
 from annotator.plumbing.locations import resolve
 
 Read = Callable[[InputSource, ReadOptions], Iterator[Record | Reject]]
@@ -43,10 +44,12 @@ def sources_of(planned: Iterable[PlannedSource]) -> list[InputSource]:
 
 
 def options_of(planned: PlannedSource) -> ReadOptions:
-    return _options(planned.reading)
+    return _options(planned.reading, planned.all_formats)
 
 
-_options = cache(ReadOptions.model_validate_json)
+@cache
+def _options(reading: str, all_formats: bool) -> ReadOptions:
+    return (ReadOptions if all_formats else FirstReadOptions).model_validate_json(reading)
 
 
 def options_for(

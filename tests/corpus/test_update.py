@@ -183,3 +183,17 @@ def test_a_corpus_of_format_1_grows_in_its_own_format(tmp_path):
     assert_sound(out)
     command("update", out)
     assert rows(out, "documents", "doc_id", "duplicate_of")[-1] == ("x", "a.jsonl#1")
+
+
+def test_what_0_2_0_could_not_read_is_no_change_until_redo(tmp_path):
+    """Never regenerate these files. 0.2.0 has planned a README.md and a TEI utterance, and done no shard."""
+    folder = shutil.copytree(SAMPLES / "later_formats", tmp_path / "copy")
+    out = folder / "corpus"
+    job = "run", folder / "in", "-o", out, "--model", TINY
+    assert "unknown_format: 1" in command(*job)
+    command("update", out)
+    assert "Nothing to do" in command(*job)
+    command(*job, "--redo")
+    speakers = dict(rows(out, "documents", "source", "speakers"))
+    assert speakers == {"README.md": None, "a.txt": None, "b.xml": [{"start": 0, "end": 12, "name": "Ala"}]}
+    assert_sound(out)

@@ -10,8 +10,11 @@ from faults_support import command
 from support import annotator
 
 from annotator.columns import TOKENS
+from annotator.corpus import commit
+from annotator.corpus.checking.checks import spells
 from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
+from annotator.names.table import ENTITIES
 
 DOCUMENTS = [{"doc_id": "a", "text": "Ala ma dwa koty"}, {"doc_id": "b", "text": "Ge\u0328s\u0301 je\u00add"}]
 SPINES = {
@@ -117,3 +120,29 @@ def test_a_stray_file_that_queries_would_read_is_found(job):
     shutil.copy(out / "tokens/00000000.parquet", out / "tokens/copy.parquet")
     (fault,) = verify(Corpus.open(out))
     assert fault.startswith("tokens/copy.parquet is no part of the corpus")
+
+
+def test_the_columns_and_the_table_of_format_2_are_checked(tmp_path, monkeypatch):
+    (fault,) = faults_with(tmp_path / "part", corrected=[True, True, False, False, False, False])
+    assert "only a part of a sentence is marked" in fault
+    speakers = [{"start": 0, "end": 3, "name": "A"}, {"start": 2, "end": 6, "name": "B"}]
+    write_corpus(tmp_path / "speakers", [([DOCUMENTS[0] | {"speakers": speakers}], None)])
+    assert "speakers of 'a' overlap" in verify(Corpus.open(tmp_path / "speakers"))[0]
+    write_corpus(tmp_path / "twins", [([DOCUMENTS[0], DOCUMENTS[0] | {"doc_id": "c"}], None)])
+    assert "`duplicate_of` is out of date" in verify(Corpus.open(tmp_path / "twins"))[0]
+    monkeypatch.setattr(commit, "entity_rows", lambda *_, **__: ENTITIES.empty_table())
+    (fault,) = faults_with(tmp_path / "entities", ne=["B-persName", *["O"] * 5])
+    assert "entities are not those of the column `ne`" in fault
+
+
+@pytest.mark.parametrize(
+    ("text", "token", "is_spelt"),
+    [
+        ("przy- \r\n kład", "przykład", True),
+        ("biało-\nczerwony", "biało-czerwony", True),
+        ("35\u00a0000", "35 000", True),
+        ("przy-kład", "przykład", False),
+    ],
+)
+def test_a_token_may_lack_only_the_hyphen_at_a_lines_end(text, token, is_spelt):
+    assert spells(text, token) == is_spelt

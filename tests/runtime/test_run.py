@@ -42,7 +42,7 @@ def test_a_messy_folder_from_a_job_file(tmp_path):
     out = tmp_path / "out"
     expected = load().annotate([SENTENCES[0], "", SENTENCES[1]], ids=rows(out, "documents", "doc_id"))
     assert pq.read_table(out / "tokens").equals(expected)
-    assert json.loads(rows(out, "documents", "metadata")[0]) == {"year": 1998, "tags": ["x"]}
+    assert json.loads(rows(out, "documents", "metadata")[0]) == {"year": 1998, "tags": ["x"], "folder": "in"}
     assert rows(out, "rejected", "source", "position") == [("a.jsonl", 2), ("a.jsonl", 4)]
     assert result.stdout.splitlines()[-3] == "Rejected: 2 of 5 records (see rejected/)"
     assert result.stdout.splitlines()[-1] == "  repeated_id: 1"

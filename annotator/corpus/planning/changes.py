@@ -51,11 +51,13 @@ class Comparison:
         read: Read,
         shard_chars: int,
         unseen: Collection[int],
+        *,
+        redo: bool = False,
     ) -> None:
         """`unseen` are the sources with a removed document of unknown text. They are restated whole."""
         self._storage, self._plan, self._options, self._read = storage, plan, options, read
         self._removals, self._shard_chars, self._unseen = removals, shard_chars, unseen
-        self._changes = Changes()
+        self._changes, self._redo = Changes(), redo
         self._changed: list[int] = []
         self._portions: dict[int, list[Portion]] = defaultdict(list)
         for shard in plan.shards.values():
@@ -87,13 +89,8 @@ class Comparison:
                 self._compare(source, old)
                 continue
             facts = (source.location, source.name, source.size, source.fingerprint)
-            changes.uncut.append(
-                (
-                    source,
-                    PlannedSource(number, *facts, reading, False, folder=source.folder),
-                    [],
-                )
-            )
+            planned = PlannedSource(number, *facts, reading, False, folder=source.folder, all_formats=True)
+            changes.uncut.append((source, planned, []))
             changes.given[number] = source
             number += 1
         for number in sorted(moves.absorbed):
@@ -138,21 +135,26 @@ class Comparison:
         """Take a file for a planned one; with `if_same`, only if it has the records that were planned."""
         changes, number, portions = self._changes, old.number, self._portions[old.number]
         source = replace(source, name=old.name)
-        options, own = options_for(source, self._options, old)
+        upgraded = replace(old, all_formats=True) if self._redo and not if_same else old
+        options, own = options_for(source, self._options, upgraded)
         reading = (
-            old.reading if options == options_of(old) else options.model_dump_json(exclude_defaults=True)
+            old.reading if options == options_of(upgraded) else options.model_dump_json(exclude_defaults=True)
         )
-        facts = (source.location, source.name, source.size, source.fingerprint)
-        new = PlannedSource(number, *facts, reading, old.complete, tuple(own), old.folder, old.fields)
+        new = replace(upgraded, location=source.location, size=source.size, fingerprint=source.fingerprint)
+        new = replace(new, reading=reading, own_options=tuple(own))
         if new != old:
             builders, has_more = _reread(
                 read_as_named(self._read, source, options), portions, self._shard_chars
             )
+            # Speakers and `lines` that 0.2.0 did not plan are no change, until they are asked for.
+            heeds_marks = options.lines != options_of(old).lines or (
+                upgraded != old and self._plan.format > 1
+            )
             restated = [
                 builder
                 for builder, portion in zip(builders, portions, strict=True)
-                if not portion.has_records_of(builder.portion())
-                or (portion.marks is None and options.lines != options_of(old).lines)
+                if not portion.has_records_of(now := builder.portion())
+                or (heeds_marks and now.marks != (portion.marks or ""))
             ]
             if restated and if_same:
                 return False

@@ -80,7 +80,9 @@ class Planner:
         Rewriter(self._writer, plan, self._removals).rewrite()
         self._remover.learn_texts()
         unseen = unseen_sources(self._storage, plan, self._removals)
-        comparison = Comparison(self._storage, plan, self._removals, options, read, self._shard_chars, unseen)
+        comparison = Comparison(
+            self._storage, plan, self._removals, options, read, self._shard_chars, unseen, redo=self._redo
+        )
         changes = comparison.changes(sources)
         new_model = _model_difference(plan.model, self._model) if plan.shards else None
         if not self._redo:
