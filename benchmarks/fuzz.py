@@ -23,7 +23,10 @@ from pathlib import Path
 
 import atheris
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
 with atheris.instrument_imports(include=["annotator"]):
+    from documents_support import docx, epub, odt, pdf, response, warc_record
     from pyarrow.fs import LocalFileSystem
 
     from annotator.errors import UserError
@@ -57,8 +60,13 @@ TEI = """<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE TEI [<!ENTITY e "tak">]
 <profileDesc><textClass><catRef scheme="#s" target="#t"/></textClass></profileDesc></teiHeader>
 <text><p>Ro-<lb break="no"/>k<note>&e;</note><choice><sic>u</sic><corr>ó</corr></choice><gap/></p></text>
 </TEI>
-<TEI><text><s><w join="right">A</w><pc force="weak">-</pc><pb/><w>B<w>y</w></w></s><l>C</l></text></TEI>
+<TEI><text><s><w join="right">A</w><pc force="weak">-</pc><pb/><w>B<w>y</w></w></s><l>C</l>
+<u who="#a">D<note>E</note></u><sp who="b"><speaker>F</speaker><p>G</p></sp></text></TEI>
 </teiCorpus>"""
+VERTICAL = b'<doc id="a" n=1>\n<p who="#b">\n<s>\nA\ta\n<g/>\n&lt;\n</s>\n</p>\n.\nB\n</doc>\nC\n'
+PAGE = b'<meta charset="cp1250"><title>T</title><nav><a href="/">N</a></nav><main><p>A<br>\xbf</main>'
+MARKDOWN = b"---\na: [1, 2020-01-02]\n---\n# A\n\n> *B*[^1]\n\n|a|\n|-|\n|<b>c|\n\n[^1]: D\n"
+CUE = b"1\n00:00:01.000 --> 00:00:02.000\n<v A>B.\n<i>C</i>\n\n"
 
 
 def documents(name: str) -> Callable[[bytes, Path], None]:
@@ -78,6 +86,7 @@ def documents(name: str) -> Callable[[bytes, Path], None]:
                 spans = sorted([*spans, *document.unsegmented])
                 assert all(document.text[start:end].strip() for start, end in spans)
                 assert all(one[1] <= other[0] for one, other in pairwise(spans))
+                assert all(0 <= start < end <= len(document.text) for start, end, _ in item.speakers)
                 # The TEI reader marks its text with characters that XML cannot hold.
                 assert name != "a.xml" or not re.search("[\0-\x08\x0e-\x1f]", document.text)
             else:
@@ -159,6 +168,21 @@ TARGETS: dict[str, Callable[[], list[tuple[Callable[[bytes, Path], None], bytes]
     "conllu": lambda: [
         (documents("a.conllu"), CONLLU.encode()),
         *treebanks("conllu", "conllup", "conllx", "iob"),
+    ],
+    "vertical": lambda: [(documents("a.vrt"), VERTICAL)],
+    "web": lambda: [
+        (documents("a.html"), PAGE),
+        (documents("a.warc"), warc_record("a", response(PAGE)) * 2),
+        (documents("a.wet"), warc_record("a", b"A\nB", "conversion", "text/plain") * 2),
+    ],
+    "documents": lambda: [
+        (documents("a.pdf"), pdf(["A", "b-", "c", "1"], ["A", "d", "2"])),
+        (documents("a.docx"), docx("<p><r><t>A</t></r></p>")),
+        (documents("a.odt"), odt("<p>A</p>")),
+        (documents("a.epub"), epub(["<p>A</p>"])),
+        (documents("a.md"), MARKDOWN),
+        (documents("a.srt"), CUE.replace(b".0", b",0") * 2),
+        (documents("a.vtt"), b"WEBVTT\nKind: a\n\n" + CUE * 2),
     ],
     "archives": lambda: [(documents(f"a.{suffix}"), archive(suffix)) for suffix in ("tar", "zip")],
     "text-trees": lambda: treebanks("penn", "discbracket", "negra"),

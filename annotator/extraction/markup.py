@@ -20,7 +20,7 @@ _NOT_TEXT = (
     "script", "select", "style", "svg", "template", "textarea", "title", "video",
 )
 # fmt: on
-_HIDDEN = "body//*[@hidden and @hidden != 'until-found']"
+_HIDDEN = "body//*[@hidden != 'until-found' or contains(translate(@style, ' ', ''), 'display:none')]"
 NOTE_MARKS = "//sup[a[starts-with(@href, '#')]] | //a[starts-with(@href, '#')][sup][not(text())]"
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SPACES = re.compile(r"[ \t\r\n]+")

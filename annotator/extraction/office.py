@@ -1,6 +1,5 @@
-"""The text of DOCX, ODT and EPUB."""
+"""The text of DOCX and ODT."""
 
-import re
 from collections.abc import Iterator
 
 import anydoc
@@ -9,23 +8,31 @@ from annotator.errors import InputError
 from annotator.extraction import packages
 from annotator.extraction.result import Extracted, joined
 
-_NOTE_MARK = re.compile(r"\[\d+\]|\*+")
+
+class _NoTree:
+    def close(self) -> None:
+        pass
 
 
 def extract(content: bytes) -> Extracted:
     """Headings, paragraphs, items and cells in order, and then the notes."""
-    kind, metadata = packages.examine(content)
+    package = packages.opened(content)
+    names, manifest = package.namelist(), "META-INF/manifest.xml"
+    if "encrypted-package" in names or (manifest in names and b":encryption-data" in package.read(manifest)):
+        raise packages.encrypted()
+    is_odt = "content.xml" in names
+    body, about = ("content.xml", "meta.xml") if is_odt else ("word/document.xml", "docProps/core.xml")
+    if body in names:
+        packages.part(package, body, _NoTree())  # The library reads broken XML as far as it can, silently.
+    metadata = packages.metadata(packages.part(package, about) if about in names else None)
     try:
-        document = anydoc.to_document(content, kind)
+        document = anydoc.to_document(content, "odt" if is_odt else "docx")
     except anydoc.EncryptedError as error:
         raise packages.encrypted() from error
     except anydoc.ResourceLimitError as error:
         raise InputError("too_deep" if "depth" in error.limit else "too_large", str(error)) from error
-    blocks = document.blocks
-    if kind == "epub" and " ".join("".join(_paragraphs(blocks[:1])).split()) in metadata.get("title", ""):
-        blocks = blocks[1:]  # The library makes a heading of the title in the metadata.
     notes = [block for note in document.notes for block in note.blocks]
-    return Extracted(joined(_paragraphs(blocks + notes)), metadata)
+    return Extracted(joined(_paragraphs(document.blocks + notes)), metadata)
 
 
 def _paragraphs(blocks: list[anydoc.Block]) -> Iterator[str]:
@@ -50,7 +57,5 @@ def _runs(inlines: list[anydoc.Inline]) -> Iterator[str]:
             yield inline.text or ""
         elif inline.kind == "line_break":
             yield "\n"
-        elif inline.target:
-            label = "".join(_runs(inline.content or []))
-            if inline.target.kind == "external" or not _NOTE_MARK.fullmatch(label):
-                yield label
+        else:
+            yield from _runs(inline.content or [])

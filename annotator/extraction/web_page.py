@@ -1,9 +1,7 @@
 """The main text of a web page, and what the page says about itself."""
 
-import codecs
 import copy
 import re
-from contextlib import suppress
 from typing import Any
 
 import trafilatura
@@ -12,18 +10,17 @@ from trafilatura.settings import Extractor
 
 from annotator.errors import InputError
 from annotator.extraction import markup
+from annotator.extraction.charsets import checked, decoded, is_sound
 from annotator.extraction.result import Extracted
 
-_DECLARED = re.compile(
-    rb"""<(?:meta[^<>]{1,200}?charset|\?xml[^<>]{1,50}?encoding)\s*=[\s"']*([\w-]+)""", re.I
-)
 _LANDMARKS = (
     ".//nav | .//aside | .//dialog | .//header[not(h1 or ancestor::article or ancestor::main)] | .//footer"
     " | .//*[@role='navigation' or @role='banner' or @role='contentinfo']"
 )
 # Links that lead off the page and stand in no running text.
 _LOOSE_LINKS = (
-    ".//a[@href][not(starts-with(@href, '#'))][not(../text()[string-length(normalize-space()) > 3][1])]"
+    "descendant-or-self::*[a][not(text()[string-length(normalize-space()) > 3])]"
+    "/a[@href][not(starts-with(@href, '#'))]"
 )
 _FURNITURE = re.compile(
     r"(?<![a-z])(ads?|advert\w*|banner|breadcrumbs?|comments?|cookies?|footer|komentarze|menu|nav|navbar"
@@ -44,27 +41,9 @@ def extract(content: bytes, encoding: str, sent_as: str | None = None) -> Extrac
     text = "" if body is None else markup.text_of(body)
     if not text:
         raise InputError("no_text", "the page has no text outside its menus and scripts")
-    return Extracted(text, metadata)
-
-
-def decoded(content: bytes, encoding: str, sent_as: str | None) -> str:
-    """Valid UTF-8 is that, whatever is declared: editors and servers convert pages and leave the label."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        names = ["utf-16"]
-    else:
-        declared = [name.decode() for name in _DECLARED.findall(content, 0, 1 << 16)[:1]]
-        names = ["utf-8-sig", *filter(None, [sent_as]), *declared, encoding]
-    for name in names:
-        with suppress(UnicodeError, LookupError):
-            codec = (
-                "cp1252" if codecs.lookup(name).name in ("iso8859-1", "ascii") else name
-            )  # As browsers do.
-            # A crawler cuts a long page anywhere, also inside a character.
-            text = codecs.getincrementaldecoder(codec)().decode(content)
-            if isinstance(text, str) and "\0\0" not in text[:1024]:
-                return text
-    tried = ", ".join(dict.fromkeys(name.removesuffix("-sig") for name in names))
-    raise InputError("bad_encoding", f"not text in {tried}; name a page's encoding with --encoding")
+    return Extracted(
+        checked(text), {name: value for name, value in metadata.items() if is_sound(value or "")}
+    )
 
 
 def _plain_body(tree: html.HtmlElement) -> html.HtmlElement | None:

@@ -7,7 +7,7 @@ from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeadersParser
 
 from annotator.errors import InputError
-from annotator.extraction import pdf, web_page
+from annotator.extraction import charsets, pdf, web_page
 from annotator.extraction.result import MAX_PAGE_BYTES, Extracted
 
 
@@ -31,5 +31,5 @@ def extract(block: bytes, content_type: str, encoding: str) -> Extracted:
     if kind == "application/pdf":
         return pdf.extract(block)
     if kind == "text/plain":
-        return Extracted(web_page.decoded(block, encoding, charset))
+        return Extracted(charsets.checked(charsets.decoded(block, encoding, charset)))
     return web_page.extract(block, encoding, charset)

@@ -19,11 +19,12 @@ Grid = list[tuple[int, list[str]]]
 MAX_SHEET_BYTES = 1 << 28
 
 _MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
-_WHOLE = re.compile(r"(0|-?[1-9]\d{0,14})([.,]0{1,2})?", re.ASCII)
-# 1.234 may be over a thousand, and 1.10 is a section's number.
-_FRACTION = re.compile(r"-?(0|[1-9]\d{0,14})[.,](?!\d{3}$)\d*[1-9]|-?0[.,]\d+", re.ASCII)
+_DIGITS = re.compile(r"[\d.,]+")
+# Not 007, which is a code, 1.234, which may be over a thousand, or 1.10, which may number a section.
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})((?![.,]\d{3}$)(\.00?|\.\d*[1-9]|,\d+))?|-?0[.,]\d+", re.ASCII)
+_MISSING = re.compile(r"(?i)n/?a|nan|null|#[\w/]{3,10}[!?]?")
+_DATE = re.compile(r"(\d{1,4}[-./]\d\d?[-./]\d{1,4})(?:[ T]0?0:00(?::00)?)?")
 _DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%Y", "%m/%d/%Y")
-_MIDNIGHT = re.compile(r"[ T]0?0:00(:00)?$")
 
 
 def grids(content: bytes, encoding: str) -> Iterator[Grid]:
@@ -119,17 +120,35 @@ def _shown(cell: Any) -> str:
     return str(value).strip()
 
 
-def typed(column: set[str]) -> dict[str, Any]:
-    """The value of each cell: numbers or ISO dates if the whole column is surely that, else the text."""
-    if all(_WHOLE.fullmatch(cell) or _FRACTION.fullmatch(cell) for cell in column):
-        numbers = {cell: float(cell.replace(",", ".")) for cell in column}
-        return {cell: int(number) if number.is_integer() else number for cell, number in numbers.items()}
+def typed(column: list[str]) -> dict[str, Any]:
+    """The value of each cell. Where most are surely numbers, or dates, they become that; the rest stay text.
+
+    Among those, a program's mark for a missing value becomes None.
+    """
+    cells = {cell for cell in column if not _MISSING.fullmatch(cell)}
+    values = _numbers(cells) or _dates(cells)
+    if 2 * sum(cell in values for cell in column) < sum(cell in cells for cell in column) or not values:
+        return {cell: cell for cell in column}
+    return {cell: values.get(cell, cell) if cell in cells else None for cell in column}
+
+
+def _numbers(cells: set[str]) -> dict[str, Any]:
+    numbers = {}
+    for cell in cells:
+        if _NUMBER.fullmatch(plain := cell.replace("\xa0", "")):  # Excel's mark of thousands.
+            number = float(plain.replace(",", "."))
+            numbers[cell] = int(number) if number.is_integer() else number
+        elif _DIGITS.fullmatch(cell):
+            return {}
+    return numbers
+
+
+def _dates(cells: set[str]) -> dict[str, Any]:
+    """Nothing, unless one order of day and month fits them all."""
+    dates = {cell: date[1] for cell in cells if (date := _DATE.fullmatch(cell))}
     readings = []
-    for date_format in _DATE_FORMATS:
+    for form in _DATE_FORMATS:
         with suppress(ValueError):
-            readings.append({cell: _iso_date(cell, date_format) for cell in column})
-    return readings[0] if len(readings) == 1 else {cell: cell for cell in column}
-
-
-def _iso_date(cell: str, date_format: str) -> str:
-    return datetime.datetime.strptime(_MIDNIGHT.sub("", cell), date_format).date().isoformat()
+            parsed = {cell: datetime.datetime.strptime(date, form) for cell, date in dates.items()}
+            readings.append({cell: date.date().isoformat() for cell, date in parsed.items()})
+    return readings[0] if len(readings) == 1 else {}

@@ -176,8 +176,11 @@ def _sheet(grid: Grid, key_column: int, location: object) -> Sheet:
     filled = (name for row in rows.values() for name in row)
     columns = [name for name in dict.fromkeys([*header, *filled]) if name and name != header[key_column]]
     for name in columns:
-        values = typed({row[name] for row in rows.values() if name in row})
+        values = typed([row[name] for row in rows.values() if name in row])
         for row in rows.values():
             if name in row:
                 row[name] = values[row[name]]
+    rows = {
+        key: {name: value for name, value in row.items() if value is not None} for key, row in rows.items()
+    }
     return Sheet(header[key_column], rows, columns)

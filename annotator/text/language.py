@@ -10,6 +10,8 @@ _SAMPLE_CHARS, _MAX_SAMPLES = 400, 9
 
 # The detector's own `reliable` turns away one in ten Polish sentences that are typed without diacritics.
 _MIN_SCORE, _MIN_LEAD = 0.6, 0.05
+# A few words may look like any language: `Ala ma kota` leads in Estonian.
+_FEW_CHARS, _MIN_LEAD_OF_FEW = 25, 0.15
 
 
 def language_of(text: str) -> str | None:
@@ -26,8 +28,9 @@ def language_of(text: str) -> str | None:
 
 def _language_of_sample(sample: str) -> str | None:
     result = _detector().detect_details(unicodedata.normalize("NFC", sample).replace("\0", " "))
-    best, second, *_ = *result.scores.values(), 0.0, 0.0
-    is_clear = result.reliable or (best >= _MIN_SCORE and best - second >= _MIN_LEAD)
+    best, second = [*result.scores.values(), 0.0, 0.0][:2]
+    min_lead = _MIN_LEAD if len(sample) > _FEW_CHARS else _MIN_LEAD_OF_FEW
+    is_clear = result.reliable or (best >= _MIN_SCORE and best - second >= min_lead)
     return result.language if is_clear else None
 
 

@@ -13,7 +13,7 @@ PAGE = (
     '<html lang="pl"><head>{}<title>Żuraw</title><meta name="author" content="Ewa Lis">'
     '<meta property="article:published_time" content="2020-03-15"><script>var a;</script></head><body>'
     f'<nav><a href="/">Start</a></nav><div class="cookie-bar">Zgoda</div>{BODY}<p hidden>Nic</p>'
-    "<footer>Stopka</footer></body></html>"
+    '<p style="display: none">Nic</p><footer>Stopka</footer></body></html>'
 )
 FILES = {
     "a.docx": docx(
@@ -63,6 +63,19 @@ def test_an_article_is_found_among_menus_that_are_not_marked(tmp_path):
     ]
     page = f"<ul>{menu}</ul><div class='post-content'><p>{'</p><p>'.join(paragraphs)}</p></div>"
     assert outline(items(tmp_path / "a.htm", page)) == ["\n\n".join(paragraphs)]
+
+
+def test_a_bad_byte_outside_the_text_costs_nothing(tmp_path):
+    page = b"<title>\xff</title><script>\xff</script>" + "<p>Żółw</p>".encode()
+    assert documents(items(tmp_path / "a.html", page)) == [("a.html#1", "Żółw", {})]
+
+
+def test_a_chapter_is_read_as_a_reader_shows_it(tmp_path):
+    chapter = (
+        '<title/><script src="a.js"/><nav>Spis</nav><p><a id="a"/>M&oacute;j<a href="n.xhtml">[1]</a><br>'
+        'kot<span epub:type="pagebreak">7</span>.</p>'
+    )
+    assert outline(items(tmp_path / "a.epub", epub([chapter]))) == ["Mój\nkot."]
 
 
 def test_unclosed_tags_lose_nothing(tmp_path):

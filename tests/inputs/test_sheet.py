@@ -55,6 +55,12 @@ def test_a_workbook_gives_what_its_cells_show(tmp_path):
     assert Sheet.read(tmp_path / "sheet.xlsx").to_json() == Sheet("id", ROWS, [*COLUMNS, "link"]).to_json()
 
 
+def test_an_odd_cell_leaves_the_other_years_numbers(tmp_path):
+    sheet = sheet_of(tmp_path, "id;rok;tytuł\na;1890;1984\nb;ok. 1900;NA\nc;#N/A;Lalka\nd;1\xa0901,00;Noce\n")
+    assert [row.get("rok") for row in sheet.rows.values()] == [1890, "ok. 1900", None, 1901]
+    assert [row["tytuł"] for row in sheet.rows.values()] == ["1984", "NA", "Lalka", "Noce"]
+
+
 def test_ambiguous_cells_stay_as_written(tmp_path):
     sheet = sheet_of(tmp_path, "id,date,count,section\na,01/02/2024,1.234,1.10\n")
     assert sheet.rows == {"a": {"date": "01/02/2024", "count": "1.234", "section": "1.10"}}

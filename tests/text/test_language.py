@@ -22,6 +22,7 @@ ENGLISH = "We lost the keys to the old cellar yesterday. "
         ("", None),
         ("12 345,67", None),
         ("ok", None),
+        ("Ala ma kota.", None),
     ],
 )
 def test_a_sentence(text, language):

@@ -36,7 +36,7 @@ FORMATS = {
     "pdf": InputFormat("documents", (".pdf",), "read_pdf"),
     "docx": InputFormat("documents", (".docx",), "read_office"),
     "odt": InputFormat("documents", (".odt",), "read_office"),
-    "epub": InputFormat("documents", (".epub",), "read_office"),
+    "epub": InputFormat("documents", (".epub",), "read_epub"),
     "markdown": InputFormat("documents", (".md", ".markdown"), "read_markdown"),
     "srt": InputFormat("documents", (".srt",), "read_subtitles"),
     "vtt": InputFormat("documents", (".vtt",), "read_subtitles"),

@@ -27,6 +27,10 @@ def read_office(file: InputFile) -> Iterator[Item]:
     return _read(file, "office", limited(blocks_of(file.content), MAX_FILE_BYTES))
 
 
+def read_epub(file: InputFile) -> Iterator[Item]:
+    return _read(file, "epub", limited(blocks_of(file.content), MAX_FILE_BYTES))
+
+
 def read_markdown(file: InputFile) -> Iterator[Item]:
     return _read(file, "markdown", whole_text(file))
 
