@@ -39,7 +39,8 @@ class Preparer:
         self._vocabulary = folder.vocabulary
         self._analyser = analyser or (Dictionary() if folder.card.dictionary else NoDictionary())
         self._tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER)) if TOKENIZER in files else None
-        self._splitter = Splitter(load_file(folder.path / SPLITTER) if SPLITTER in files else None)
+        weights = load_file(folder.path / SPLITTER) if SPLITTER in files else None
+        self._splitter = Splitter(weights, self._vocabulary.flags)
         self._featuriser = self._fresh_featuriser()
 
     def prepare(self, parts: list[Part]) -> Block:
@@ -48,7 +49,7 @@ class Preparer:
         word_cache = self._featuriser.word_cache
         pieces = word_cache.cut(parts)
         features = self._featuriser.features(pieces)
-        offsets = self._splitter.split(pieces, features, word_cache.entries)
+        offsets = self._splitter.split(parts, pieces, features, word_cache.entries)
         return Block(parts, pieces, word_cache, Inputs.of(features, offsets))
 
     def _fresh_featuriser(self) -> Featuriser:

@@ -4,13 +4,15 @@ Where a document is cut depends on that document alone, so its annotation does n
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import merge
 from itertools import chain
 
 from annotator.text.characters import GAP, VISIBLE, Gap, gap_kind
 from annotator.text.document import Document, Span
+from annotator.text.layout import BOUNDARY, Break, find_breaks
 
 PART_CHARACTERS = 100_000
 
@@ -27,6 +29,8 @@ class Part:
     end: int
     sentences: list[list[Span]] | None
     is_sentence: bool = False
+    breaks: Sequence[Break] = ()
+    """Its line breaks that are not the usual ones, as the whole document's layout shows them."""
 
     @property
     def text(self) -> str:
@@ -50,18 +54,27 @@ def blocks(documents: Iterable[Document], n_characters: int) -> Iterator[list[Pa
 
 def _free_parts(document: Document, start: int, stop: int, *, is_sentence: bool = False) -> Iterator[Part]:
     text = document.text
+    breaks = find_breaks(text) if document.line_breaks == "auto" else []
+    least_gap = Gap.LINE if document.line_breaks in ("paragraphs", "sentences") else Gap.PARAGRAPH
     while first := VISIBLE.search(text, start, stop):
-        limit = first.start() + PART_CHARACTERS
-        end = stop if stop <= limit else _best_cut(text, limit - PART_CHARACTERS // 2, limit)
-        yield Part(document, start, end, None, is_sentence)
+        low, high = first.start() + PART_CHARACTERS // 2, first.start() + PART_CHARACTERS
+        end = stop
+        if stop > high:
+            end = _best_cut(text, low, high, least_gap, dict(_between(breaks, low, high + 1)))
+        yield Part(document, start, end, None, is_sentence, _between(breaks, start, end))
         start = end
 
 
-def _best_cut(text: str, low: int, high: int) -> int:
+def _between(breaks: list[Break], start: int, end: int) -> list[Break]:
+    return breaks[bisect_left(breaks, (start,)) : bisect_left(breaks, (end,))]
+
+
+def _best_cut(text: str, low: int, high: int, least_gap: Gap, odds: dict[int, float]) -> int:
     last_gap = high
     for gap in GAP.finditer(text, low, high):
         if gap.start() > low and VISIBLE.match(text, gap.start() - 1):
-            if gap[0] != " " and gap_kind(gap[0]) == Gap.PARAGRAPH:
+            is_usual_end = gap[0] != " " and gap.end() not in odds and gap_kind(gap[0]) >= least_gap
+            if is_usual_end or odds.get(gap.end()) == BOUNDARY:
                 return gap.start()
             last_gap = gap.start()
     sentence_end = _SURE_SENTENCE_END.search(text, low, high)
@@ -83,7 +96,7 @@ def _check_spans(document: Document) -> None:
 
 
 def _parts(document: Document) -> Iterator[Part]:
-    if document.sentences or document.unsegmented:
+    if document.has_sentences:
         _check_spans(document)
     text, start, end = document.text, 0, 0
     given = [(segments[0][0], segments[-1][1], segments) for segments in document.sentences or [] if segments]

@@ -77,7 +77,13 @@ def train(job: TrainingJob, *, restart: bool = False) -> Path:
             dev_set = None
         temperatures = fit_temperatures(objective, dev_set.in_order(shape, job.batch_size)) if dev_set else {}
         apply_temperatures(objective.finish(), temperatures)
-        save_model(model, _splitter(job, data, featuriser, start), train_set.block, output, work)
+        save_model(
+            model,
+            _splitter(job, data, featuriser, model.vocabulary.flags, start),
+            train_set.block,
+            output,
+            work,
+        )
     return output
 
 
@@ -87,13 +93,13 @@ def _scores(trainer: Trainer, train: Examples, dev: Examples | None) -> dict[str
 
 
 def _splitter(
-    job: TrainingJob, data: Data, featuriser: Featuriser, start: ModelFolder | None
+    job: TrainingJob, data: Data, featuriser: Featuriser, flag_names: list[str], start: ModelFolder | None
 ) -> Arrays | None:
     """A fine-tuned model keeps its splitter, which learns on only from corpora that list `sentences`."""
     old = load_file(start.path / SPLITTER) if start and SPLITTER in start.card.files else None
     datasets = [aligned.dataset for aligned, _ in data.train if "sentences" in aligned.dataset.layers]
     corpora = [dataset.sentences for dataset in datasets if not old or dataset.corpus.layers]
-    return train_splitter(corpora, featuriser, job.seed, old) if corpora else old
+    return train_splitter(corpora, featuriser, flag_names, job.seed, old) if corpora else old
 
 
 @contextmanager

@@ -1,129 +1,178 @@
 """Trains the sentence splitter on running text made from the gold sentences."""
 
 import random
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
-from annotator.model import splitter
+from annotator.arrays import offsets_of
+from annotator.model import boundaries
 from annotator.model.features import Arrays, Featuriser
+from annotator.model.shapes import Shapes
+from annotator.model.splitter import N_STYLES, SLOTS, known_features
 from annotator.sentences.sentence import Sentence
 from annotator.text.characters import Gap
-from annotator.text.document import Document, Span
-from annotator.text.parts import blocks
+from annotator.text.prose import read_prose
+from annotator.training.data.running_text import Sample, running_text
 
 WIDTH, HIDDEN = 32, 96
-N_FEATURES, MIN_COUNT = 5000, 4
-EPOCHS, MIN_STEPS, BATCH, RATE = 6, 300, 512, 4e-3
-EASY_SHARE = 0.1
-"""Most candidates are a small letter after a comma. They are drawn this much less often than the rest."""
-HIDING, RARE = 0.1, 10
-"""A feature seen `n` times is hidden with the chance HIDING, or else RARE / (RARE + n)."""
+N_FEATURES, MIN_COUNT = 6000, 6
+EPOCHS, MIN_STEPS, BATCH, RATE = 9, 300, 512, 8e-3
+DROPOUT, DECAY = 0.12, 0.1
+HIDING, RARE = 0.1, 20
+"""A word's feature seen `n` times is hidden with the chance HIDING, or else RARE / (RARE + n)."""
+SURE, SURE_SHARE = 0.003, 0.1
+"""Most candidates are easy. After the first epoch, those with a loss below SURE are drawn less often."""
+
+
+@dataclass(frozen=True, slots=True)
+class Examples:
+    # For each piece of prose:
+    lexical: np.ndarray
+    signature: Tensor
+    gap: Tensor
+    # For each signature:
+    flags: Tensor
+    # For each candidate:
+    positions: np.ndarray
+    around: Tensor
+    low: Tensor
+    high: Tensor
+    clues: Tensor
+    targets: Tensor
 
 
 def train_splitter(
-    corpora: list[list[Sentence]], featuriser: Featuriser, seed: int, start: Arrays | None = None
+    corpora: list[list[Sentence]],
+    featuriser: Featuriser,
+    flag_names: list[str],
+    seed: int,
+    start: Arrays | None = None,
 ) -> Arrays | None:
     """The weights that `Splitter` takes, trained on from any `start`. They need a place to split at."""
     chance = random.Random(seed)
-    documents = [document for sentences in corpora for document in _documents(sentences, chance)]
-    pieces = featuriser.word_cache.cut([part for block in blocks(documents, 1) for part in block])
+    samples = [sample for sentences in corpora for sample in running_text(sentences, chance)]
+    examples = _examples(samples, featuriser, flag_names)
+    return _fit(examples, seed, start) if len(examples.targets) else start
+
+
+def _examples(samples: list[Sample], featuriser: Featuriser, flag_names: list[str]) -> Examples:
+    parts = [sample.part for sample in samples]
+    pieces = featuriser.word_cache.cut(parts)
     features = featuriser.features(pieces)
-    positions = splitter.candidates(pieces, featuriser.word_cache.entries)
-    if not len(positions):
-        return start
-    around = torch.from_numpy(splitter.windows(pieces, positions))
-    targets = torch.from_numpy(pieces.given_sentence[positions]).float()
-    low, high = torch.from_numpy(splitter.surroundings(pieces, positions))
-    beside = features.lexical[np.concatenate([positions - 2, positions - 1, positions])][:, splitter.SLOTS]
+    prose = read_prose(parts, pieces)
+    shapes = Shapes(prose, featuriser.word_cache.entries, features, flag_names)
+    positions = boundaries.candidates(shapes)
+    shifts = offsets_of([part.end for part in parts])[:-1]
+    gold = np.concatenate([sample.starts + shift for sample, shift in zip(samples, shifts, strict=True)])
+    n_begun = np.searchsorted(gold, (pieces.start + shifts[pieces.part])[prose.piece], "right")
+    low, high = boundaries.surroundings(shapes, positions)
+    return Examples(
+        lexical=features.lexical[prose.piece],
+        signature=torch.from_numpy(features.signature[prose.piece]).long(),
+        gap=torch.from_numpy(prose.gap).long(),
+        flags=torch.from_numpy(features.flags).float(),
+        positions=positions,
+        around=torch.from_numpy(boundaries.windows(shapes, positions)),
+        low=torch.from_numpy(low),
+        high=torch.from_numpy(high),
+        clues=torch.from_numpy(boundaries.clues(shapes, positions)),
+        targets=torch.from_numpy(n_begun[positions] > n_begun[positions - 1]).float(),
+    )
+
+
+def _fit(examples: Examples, seed: int, start: Arrays | None) -> Arrays:
+    torch.manual_seed(seed)
+    known, counts = _known_features(examples, start)
+    network = _Network(examples, known, counts, start)
+    n_examples = len(examples.targets)
+    n_steps, rate = max(MIN_STEPS, EPOCHS * n_examples // BATCH), RATE
+    if start:
+        n_steps, rate = 1 + EPOCHS * n_examples // BATCH, RATE / 4
+    optimiser = torch.optim.AdamW(network.weights.values(), weight_decay=DECAY, fused=True)
+    step, shares = 0, torch.ones(n_examples)
+    while step < n_steps:
+        drawn = torch.nonzero(torch.rand(n_examples) < shares)[:, 0]
+        for rows in drawn[torch.randperm(len(drawn))].split(BATCH)[: n_steps - step]:
+            losses = functional.binary_cross_entropy_with_logits(
+                network.odds(rows), examples.targets[rows], reduction="none"
+            )
+            optimiser.param_groups[0]["lr"] = rate * (1 - step / n_steps)
+            # Each counts for those that were not drawn, so the odds stay true.
+            (losses / shares[rows]).mean().backward()
+            optimiser.step()
+            optimiser.zero_grad()
+            if n_examples > 10 * BATCH:
+                shares[rows] = torch.where(losses < SURE, SURE_SHARE, 1.0)
+            step += 1
+    weights = {name: tensor.detach().numpy().astype(np.float16) for name, tensor in network.weights.items()}
+    return weights | {"known": known}
+
+
+def _known_features(examples: Examples, start: Arrays | None) -> tuple[np.ndarray, np.ndarray]:
+    """The lexical features that get a vector, and how often each stands beside a candidate."""
+    positions = examples.positions
+    beside = examples.lexical[np.concatenate([positions - 2, positions - 1, positions])][:, SLOTS]
     counts = np.bincount(beside.ravel(), minlength=start["known"].max() + 1 if start else 0)
+    if start:
+        return start["known"], counts[start["known"]] + 10 * RARE  # It has seen them before.
     commonest = np.argsort(-counts, kind="stable")[:N_FEATURES]
     known = np.union1d([0], commonest[counts[commonest] >= MIN_COUNT]).astype(np.int32)
-    if start:
-        known = start["known"]
-        counts[known] += 10 * RARE  # It has seen them before.
-    lexical = torch.from_numpy(splitter.known_features(features.lexical, known)).long()
-    signatures, gaps = (
-        torch.from_numpy(features.signature).long(),
-        torch.from_numpy(features.gap).long(),
-    )
-    flags = torch.from_numpy(features.flags).float()
-    # Hiding rare words teaches what to do at an abbreviation or a name that training lacks.
-    shown = torch.from_numpy((1 - HIDING) * counts[known] / (counts[known] + RARE))
-    forms = [
-        [featuriser.word_cache.entries[entry].form for entry in pieces.entry[side]]
-        for side in (positions - 1, positions)
-    ]
-    is_easy = np.array([left == "," and right[0].islower() for left, right in zip(*forms, strict=True)])
+    return known, counts[known]
 
-    torch.manual_seed(seed)
-    shapes = {
-        "features": (len(known), WIDTH),
-        "flags": (flags.shape[1], WIDTH),
-        "gaps": (len(Gap), WIDTH),
-        "outside": (WIDTH,),
-        "hidden": (2 * splitter.REACH * WIDTH, HIDDEN),
-        "style": (splitter.N_STYLES, HIDDEN),
-        "bias": (HIDDEN,),
-        "output": (HIDDEN,),
-    }
-    weights = {name: (0.05 * torch.randn(shape)).requires_grad_() for name, shape in shapes.items()}
-    n_steps, rate = max(MIN_STEPS, EPOCHS * len(targets) // BATCH), RATE
-    if start:
-        weights = {
-            name: torch.tensor(start[name], dtype=torch.float32, requires_grad=True) for name in shapes
+
+class _Network:
+    """What `Splitter` computes, with noise."""
+
+    def __init__(
+        self, examples: Examples, known: np.ndarray, counts: np.ndarray, start: Arrays | None
+    ) -> None:
+        self._examples = examples
+        self._lexical = torch.from_numpy(known_features(examples.lexical, known)).long()
+        # Hiding rare words teaches what to do at an abbreviation or a name that training lacks.
+        self._shown = torch.from_numpy((1 - HIDING) * counts / (counts + RARE)).float()
+        shapes = {
+            "features": (len(known), WIDTH),
+            "flags": (examples.flags.shape[1], WIDTH),
+            "gaps": (len(Gap), WIDTH),
+            "outside": (WIDTH,),
+            "hidden": (2 * boundaries.REACH * WIDTH, HIDDEN),
+            "style": (N_STYLES, HIDDEN),
+            "clues": (boundaries.N_CLUES, HIDDEN),
+            "bias": (HIDDEN,),
+            "output": (HIDDEN,),
         }
-        n_steps, rate = 1 + EPOCHS * len(targets) // BATCH, RATE / 4
-    optimiser = torch.optim.AdamW(weights.values(), weight_decay=0.1, fused=True)
+        self.weights = {name: 0.05 * torch.randn(shape) for name, shape in shapes.items()}
+        if start:
+            self.weights = {
+                name: torch.tensor(start.get(name, np.zeros(shape)), dtype=torch.float32)
+                for name, shape in shapes.items()
+            }
+        for tensor in self.weights.values():
+            tensor.requires_grad_()
 
-    def embed(indices: torch.Tensor, width: int) -> torch.Tensor:
-        rows = lexical[indices] * (torch.rand(*indices.shape, 1) < shown[lexical[indices]])
-        return (
-            functional.embedding(rows, weights["features"][:, :width]).sum(2)
-            + functional.embedding(signatures[indices], flags @ weights["flags"][:, :width])
-            + functional.embedding(gaps[indices], weights["gaps"][:, :width])
-        )
-
-    chances = np.where(is_easy, EASY_SHARE, 1.0)
-    draws = np.random.default_rng(seed).choice(len(targets), (n_steps, BATCH), p=chances / chances.sum())
-    for step, rows in enumerate(torch.from_numpy(draws)):
-        near = torch.where(around[rows, :, None] < 0, weights["outside"], embed(around[rows], WIDTH))
+    def odds(self, rows: Tensor) -> Tensor:
+        examples, weights = self._examples, self.weights
+        around, low, high = examples.around[rows], examples.low[rows, None], examples.high[rows, None]
+        near = torch.where(around[..., None] < 0, weights["outside"], self._embed(around, WIDTH))
         # A sample of the wide context stands for its mean.
-        sample = low[rows, None] + (torch.rand(BATCH, 24) * (high - low)[rows, None]).long()
-        hidden = functional.dropout(near, 0.15).flatten(1) @ weights["hidden"] + weights["bias"]
-        logits = (hidden + embed(sample, splitter.N_STYLES).mean(1) @ weights["style"]).relu() @ weights[
-            "output"
-        ]
-        optimiser.param_groups[0]["lr"] = rate * (1 - step / n_steps)
-        functional.binary_cross_entropy_with_logits(logits, targets[rows]).backward()
-        optimiser.step()
-        optimiser.zero_grad()
-    return {name: tensor.detach().numpy().astype(np.float16) for name, tensor in weights.items()} | {
-        "known": known
-    }
+        sample = low + (torch.rand(len(rows), 12) * (high - low)).long()
+        hidden = functional.dropout(near, DROPOUT).flatten(1) @ weights["hidden"] + weights["bias"]
+        hidden += self._embed(sample, N_STYLES).mean(1) @ weights["style"]
+        hidden += examples.clues[rows] @ weights["clues"]
+        return hidden.relu() @ weights["output"]
 
-
-def _documents(sentences: list[Sentence], chance: random.Random) -> Iterator[Document]:
-    """Text laid out as users' files are: plain, hard-wrapped, or with a paragraph on each line."""
-    has_paragraphs = sum(sentence.starts_paragraph for sentence in sentences) > 1
-    for first in range(0, len(sentences), 30):
-        layout = chance.choices(["plain", "wrapped", "lines"], [0.6, 0.2, 0.2])[0]
-        line_width = chance.randrange(50, 100)
-        text, line_start = "", 0
-        spans: list[list[Span]] = []
-        for sentence in sentences[first : first + 30]:
-            # Without paragraph marks, only punctuation can be expected to end a sentence.
-            if sentence.starts_paragraph if has_paragraphs else text[-2:-1].isalnum():
-                text = text.rstrip() + ("\n" if layout == "lines" else "\n\n")
-                line_start = len(text)
-            spans.append([])
-            for token in sentence.tokens:
-                spans[-1].append((len(text), len(text) + len(token.form)))
-                text += token.form
-                if token.space_after or token is sentence.tokens[-1]:
-                    wraps = layout == "wrapped" and len(text) - line_start > line_width
-                    text += "\n" if wraps else " "
-                    line_start = len(text) if wraps else line_start
-        yield Document("", text, spans)
+    def _embed(self, indices: Tensor, width: int) -> Tensor:
+        examples, weights = self._examples, self.weights
+        rows = self._lexical[indices]
+        is_shown = torch.rand(*indices.shape, 1) < self._shown[rows]
+        is_shown[..., -1] = True  # The shape, which tells one punctuation mark from another.
+        signatures, inverse = torch.unique(examples.signature[indices], return_inverse=True)
+        return (
+            functional.embedding(rows * is_shown, weights["features"][:, :width]).sum(2)
+            + functional.embedding(inverse, examples.flags[signatures] @ weights["flags"][:, :width])
+            + functional.embedding(examples.gap[indices], weights["gaps"][:, :width])
+        )
