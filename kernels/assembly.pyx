@@ -30,7 +30,7 @@ cdef enum:  # The grips, as in annotator/trees/spines.py.
 cdef struct Side:
     # What a head's dependents on one side allow the next one, as places on its spine.
     int64_t ceiling[FREE]  # For each grip, the lowest of those further out with a stronger one.
-    int64_t floor, firm_floor  # The highest of those further in, and of the firm ones among them.
+    int64_t floor, strict_floor  # The highest of those further in, and of those that are not free.
 
 
 cdef struct Runs:
@@ -126,7 +126,7 @@ cdef void _nest(
     cdef int64_t place
     cdef Side* side
     for token in range(n):
-        sides[token].floor = sides[token].firm_floor = 0
+        sides[token].floor = sides[token].strict_floor = 0
         for grip in range(FREE):
             sides[token].ceiling[grip] = INT64_MAX
     for index in range(n):  # Towards the heads.
@@ -140,10 +140,10 @@ cdef void _nest(
         token = index if step > 0 else n - 1 - index
         if heads[token] and (token + 1 - heads[token]) * step > 0:
             side, place = sides + heads[token] - 1, <int64_t>run_of[token] << 32 | rank_of[token]
-            if grips[token] == FIRM:
-                place = side.firm_floor = max(place, side.firm_floor)
-            elif grips[token] != FREE:
+            if grips[token] < FIRM:
                 place = min(max(place, side.floor), ceilings[token])
+            if grips[token] != FREE:
+                place = side.strict_floor = max(place, side.strict_floor)
             side.floor = max(side.floor, place)
             run_of[token], rank_of[token] = place >> 32, <int32_t>place
 

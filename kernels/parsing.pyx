@@ -17,8 +17,8 @@ include "projective.pxi"
 include "relations.pxi"
 
 cdef enum:
-    N_RIVALS = 3  # A word tries this many of its best heads,
-    MAX_SWEEPS = 4  # at most this many times. The two bound the time that nonsense takes.
+    N_RIVALS = 3  # A word tries this many of its best heads.
+    MAX_TRIALS = 40  # In one climb. It bounds the time that a long run of nonsense takes.
 
 
 cdef struct Prices:
@@ -41,7 +41,7 @@ cdef struct Sentence:
     Phrases phrases
     Word* words
     int32_t* trial                 # [n] heads
-    int32_t* is_troubled           # [n] whether the word or a dependent pays for a gap or a relation
+    float* troubles                # [n] what the word and its dependents pay for gaps and relations
 
 
 def best_trees(
@@ -62,15 +62,16 @@ def best_trees(
     cdef Py_ssize_t longest = np.diff(offsets).max(initial=1)
     results = np.empty(len(spanning), np.int32), np.empty(len(spanning), np.int32)
     cdef int32_t[::1] heads = results[0], chosen = results[1]
-    cdef int32_t[:, ::1] integers = np.empty((8, longest), np.int32)
+    cdef int32_t[:, ::1] integers = np.empty((7, longest), np.int32)
     cdef uint64_t[:, ::1] words = np.zeros((longest, sizeof(Word) // 8 + 1), np.uint64)
     cdef float[::1] spans = np.empty(4 * longest * longest, np.float32)
+    cdef float[::1] troubles = np.empty(longest, np.float32)
     cdef Chart chart = Chart(0, &spans[0])
     cdef Sentence s
     s.n_heads, s.n_best, s.n_relations = relations.shape[1], relations.shape[2], roles.shape[1]
     s.roles, s.prices, s.words = &roles[0, 0], prices, <Word*>&words[0, 0]
     s.phrases = Phrases(&integers[0, 0], &integers[1, 0], &integers[2, 0], &integers[3, 0], &integers[4, 0])
-    s.scores, s.trial, s.is_troubled = &scores[0], &integers[5, 0], &integers[6, 0]
+    s.scores, s.trial, s.troubles = &scores[0], &integers[5, 0], &troubles[0]
     cdef Py_ssize_t sentence, start, token
     with nogil:
         for sentence in range(offsets.shape[0] - 1):
@@ -83,7 +84,7 @@ def best_trees(
             s.kinds, s.is_punctuation, s.is_leaf = &kinds[start], &is_punctuation[start], &is_leaf[start]
             for token in range(s.n):
                 heads[start + token] = spanning[start + token] - 1 if spanning[start + token] else token
-            _parse(&s, &chart, &heads[start], &integers[7, 0])
+            _parse(&s, &chart, &heads[start], &integers[6, 0])
             for token in range(s.n):
                 chosen[start + token] = s.words[token].relation[s.words[token].chosen]
                 heads[start + token] = 0 if heads[start + token] == token else heads[start + token] + 1
@@ -109,34 +110,31 @@ cdef void _parse(Sentence* s, Chart* chart, int32_t* heads, int32_t* other) noex
 cdef double _climb(Sentence* s, int32_t* heads) noexcept nogil:
     """Changes heads while that raises the tree's value, which it returns.
 
-    A worse arc is tried only near a trouble, and only if it loses less than all troubles together cost.
+    A worse arc is tried only if it loses less than the troubles around the present one cost.
     """
-    cdef double value = _value(s, heads, -INFINITY), rival, at_stake, allowance
-    cdef int32_t token, head, rank
-    cdef bint has_changed
+    cdef double value = _value(s, heads, -INFINITY), rival
+    cdef int32_t token = 0, head, rank, n_trials = 0, n_unchanged = 0
     cdef const float* row
     if value == -INFINITY:
         return value
-    at_stake = _note_troubles(s, heads) - value
-    for _ in range(MAX_SWEEPS):
-        has_changed = False
-        for token in range(s.n):
-            row, head = s.scores + <Py_ssize_t>token * s.n, -1
-            for rank in range(N_RIVALS):
-                head = _next_best(row, s.n, token, head)
-                allowance = at_stake if s.is_troubled[heads[token]] else 0
-                if head < 0 or row[head] + allowance <= row[heads[token]]:
-                    break
-                if head == heads[token]:
-                    continue
-                _move(s, heads, token, head)
-                rival = _value(s, s.trial, value)
-                if rival > value:
-                    memcpy(heads, s.trial, s.n * sizeof(int32_t))
-                    value, has_changed = rival, True
-                    at_stake = _note_troubles(s, heads) - value
-        if not has_changed:
-            break
+    _note_troubles(s, heads)
+    while n_unchanged < s.n and n_trials < MAX_TRIALS:
+        row, head = s.scores + <Py_ssize_t>token * s.n, -1
+        n_unchanged += 1
+        for rank in range(N_RIVALS):
+            head = _next_best(row, s.n, token, head)
+            if head < 0 or row[head] + s.troubles[token] + s.troubles[heads[token]] <= row[heads[token]]:
+                break
+            if head == heads[token]:
+                continue
+            _move(s, heads, token, head)
+            rival = _value(s, s.trial, value)
+            n_trials += 1
+            if rival > value:
+                memcpy(heads, s.trial, s.n * sizeof(int32_t))
+                value, n_unchanged = rival, 0
+                _note_troubles(s, heads)
+        token = (token + 1) % s.n
     return value
 
 
@@ -167,30 +165,26 @@ cdef double _value(Sentence* s, int32_t* heads, double to_beat) noexcept nogil:
         n_gaps = count_gaps(&s.phrases, s.n, heads)
     if n_gaps < 0:
         return -INFINITY
-    cdef double value = _score(s, heads)
-    for token in range(s.n if n_gaps else 0):
+    cdef double value = 0
+    for token in range(s.n):
+        value += s.scores[<Py_ssize_t>token * s.n + heads[token]]
         if has_gap(&s.phrases, token):
             value -= s.gap_prices[token]
     return value - _label(s, heads) if value > to_beat else -INFINITY
 
 
-cdef double _score(Sentence* s, const int32_t* heads) noexcept nogil:
-    cdef Py_ssize_t token
-    cdef double total = 0
-    for token in range(s.n):
-        total += s.scores[token * s.n + heads[token]]
-    return total
-
-
-cdef double _note_troubles(Sentence* s, const int32_t* heads) noexcept nogil:
-    """For the tree that was valued last. Returns the sum of its arcs' scores."""
+cdef void _note_troubles(Sentence* s, const int32_t* heads) noexcept nogil:
+    """For the tree that was valued last."""
     cdef int32_t token
+    cdef float paid
     for token in range(s.n):
-        s.is_troubled[token] = False
+        s.troubles[token] = 0
     for token in range(s.n):
-        if s.words[token].cost[s.words[token].chosen] > 0 or has_gap(&s.phrases, token):
-            s.is_troubled[token] = s.is_troubled[heads[token]] = True
-    return _score(s, heads)
+        paid = s.words[token].cost[s.words[token].chosen]
+        if has_gap(&s.phrases, token):
+            paid += s.gap_prices[token]
+        s.troubles[token] += paid
+        s.troubles[heads[token]] += paid
 
 
 cdef double _label(Sentence* s, const int32_t* heads) noexcept nogil:

@@ -1,8 +1,11 @@
 """Hybrid trees that several tests share."""
 
+from functools import cache
+from itertools import product
+
 import numpy as np
 
-from annotator.trees.hybrid import Encoded
+from annotator.trees.hybrid import Encoded, top_down
 from annotator.trees.spines import SpineAssembler
 
 # Table 3.1 of Krasnowska-Kieraś 2025. "suchego ... oceanu" is discontinuous.
@@ -16,6 +19,19 @@ SONNET = Encoded(
 )
 
 
+@cache
+def all_trees(n):
+    """The heads of every single-root tree."""
+    trees = []
+    for heads in product(range(n + 1), repeat=n):
+        try:
+            top_down(heads)
+        except ValueError:
+            continue
+        trees.append(heads)
+    return trees
+
+
 def random_heads(random, n):
     """A tree of any shape, so mostly one with crossing arcs."""
     order = random.sample(range(1, n + 1), n)
@@ -25,7 +41,7 @@ def random_heads(random, n):
     return heads
 
 
-def assemble(sentences, inventory=()):
+def assemble(sentences, inventory=(), grips=None):
     """Repair sentences of (head, spine, attach_to, attach_height) in one batch, giving such rows."""
     rows = [row for sentence in sentences for row in sentence]
     spines = list(dict.fromkeys([*inventory, *(row[1] for row in rows)]))
@@ -35,6 +51,6 @@ def assemble(sentences, inventory=()):
     ]
     arrays = np.array(numbered, np.int32).T.copy()
     arrays.flags.writeable = False
-    result = SpineAssembler(spines, categories).assemble(np.cumsum([0, *map(len, sentences)]), *arrays)
+    result = SpineAssembler(spines, categories).assemble(np.cumsum([0, *map(len, sentences)]), *arrays, grips)
     assert result.moved.tolist() == (result.heads != arrays[0]).tolist()
     return list(zip(result.heads.tolist(), *(column.to_pylist() for column in result[1:4]), strict=True))

@@ -1,8 +1,9 @@
 """What both dependency schemes' decoders take from the network's outputs."""
 
+from unicodedata import category
+
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from annotator.model.values import Outputs
 from annotator.trees.dependencies import best_trees, kept_scores
@@ -41,5 +42,8 @@ def find_punctuation(by_tag: np.ndarray, by_relation: np.ndarray, tokens: pa.Arr
     """Where a segment's tag and its likeliest relation disagree, its characters decide."""
     is_punctuation = by_tag.copy()
     disputed = np.flatnonzero(by_tag != by_relation)
-    is_punctuation[disputed] = pc.match_substring_regex(tokens.take(disputed), r"^\pP+$")
+    is_punctuation[disputed] = [
+        all(category(character).startswith("P") for character in token)
+        for token in tokens.take(disputed).to_pylist()
+    ]
     return is_punctuation

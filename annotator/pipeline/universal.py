@@ -90,9 +90,9 @@ class UniversalDecoder:
         is_mark = find_punctuation(given == _PUNCT, self._is_punct[proposals.relations[:, 0, 0]], tokens)
         upos = np.where(is_mark, _PUNCT, given)
         mistaken = np.flatnonzero((given == _PUNCT) & ~is_mark)
-        upos[mistaken] = np.where(
-            pc.match_substring_regex(tokens.take(mistaken), r"[\pL\pN]"), _OTHER, _SYMBOL
-        )
+        upos[mistaken] = [
+            _OTHER if any(map(str.isalnum, token)) else _SYMBOL for token in tokens.take(mistaken).to_pylist()
+        ]
         if self._lemma_traits:
             upos[(upos == _AUX) & (lemma_traits == Trait.NONE)] = _VERB
         return upos

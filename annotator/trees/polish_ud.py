@@ -24,6 +24,7 @@ _BEARERS = {
     "Animacy": _INFLECTED,
     "Aspect": "ADJ AUX NOUN VERB",
     "Case": _DECLINED,
+    "Case=Acc": f"{_DECLINED} ADP",
     "Case=Voc": "ADJ DET NOUN PRON PROPN",
     "Clitic": "AUX",
     "ConjType": "SCONJ",

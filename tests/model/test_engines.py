@@ -54,6 +54,19 @@ def test_running_out_of_memory_splits_the_batch():
         np.testing.assert_allclose(getattr(outputs, name), getattr(expected, name), atol=0.01)
 
 
+def test_each_likely_head_comes_with_its_own_relations(fast):
+    batch = Preparer(fast.folder).prepare(next(blocks([Document("1", "Kot Ali śpi na piecu.")], 100))).inputs
+    engine, states = TorchEngine(fast.folder, "cpu"), []
+    engine.network.encoder.register_forward_hook(lambda module, inputs, output: states.append(output))
+    outputs = engine.run(batch)
+    arcs = outputs.arcs.reshape(6, 6) - 1000 * np.eye(6)
+    np.testing.assert_array_equal(outputs.likely_heads, np.argsort(-arcs)[:, :2])
+    for rank, heads in enumerate(torch.tensor(outputs.likely_heads.T).long()):
+        logits = engine.network.heads["relation"](states[0], None, heads[None])["relation"][0]
+        np.testing.assert_array_equal(outputs.relation[:, rank], logits.topk(2).indices)
+        np.testing.assert_allclose(outputs.relation_scores[:, rank], logits.topk(2).values, atol=0.02)
+
+
 def test_a_missing_gpu_is_named():
     with pytest.raises(UserError, match="no device 'cuda:99'"):
         annotator.load(device="cuda:99")

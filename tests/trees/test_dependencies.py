@@ -1,24 +1,9 @@
-from functools import cache
-from itertools import product
-
 import numpy as np
 import pytest
+from trees_support import all_trees
 
-from annotator.trees.dependencies import best_trees
+from annotator.trees.dependencies import best_trees, kept_scores
 from annotator.trees.hybrid import top_down
-
-
-@cache
-def all_trees(n):
-    """Every single-root tree, as the column that each row chooses."""
-    trees = []
-    for heads in product(range(n + 1), repeat=n):
-        try:
-            top_down(heads)
-        except ValueError:
-            continue
-        trees.append([head - 1 if head else row for row, head in enumerate(heads)])
-    return np.array(trees)
 
 
 def run(matrices, keep=None):
@@ -31,7 +16,7 @@ def run(matrices, keep=None):
 
 
 def columns(heads):
-    return np.where(heads == 0, np.arange(len(heads)), heads - 1)
+    return np.where(heads == 0, np.arange(heads.shape[-1]), heads - 1)
 
 
 DRAWS = {
@@ -50,11 +35,12 @@ def test_matches_exhaustive_search(kind):
     matrices = [DRAWS[kind](random, n).astype(np.float32) for n in random.integers(1, 7, 400)]
     heads, confidence = run(matrices)
     assert ((confidence >= 0) & (confidence <= 1)).all()
+    every = {n: columns(np.array(all_trees(n))) for n in range(1, 7)}
     for matrix, tree in zip(matrices, np.split(heads, np.cumsum([*map(len, matrices)])[:-1]), strict=True):
         top_down(tree.tolist())
         finite = np.nan_to_num(matrix.astype(float), nan=-1e9, posinf=1e9, neginf=-1e9)
         rows = np.arange(len(matrix))
-        best = finite[rows, all_trees(len(matrix))].sum(axis=1).max()
+        best = finite[rows, every[len(matrix)]].sum(axis=1).max()
         assert finite[rows, columns(tree)].sum() == pytest.approx(best, abs=1e-4, rel=0)
 
 
@@ -82,6 +68,9 @@ def test_positions_not_kept_are_left_out_wholly():
     keeps = [random.random(len(matrix)) < 0.7 for matrix in matrices]
     cut = [matrix[keep][:, keep] for matrix, keep in zip(matrices, keeps, strict=True)]
     np.testing.assert_array_equal(run(matrices, np.concatenate(keeps)), run(cut))
+    scores, offsets = np.concatenate(matrices, axis=None), np.cumsum([0, *map(len, matrices)])
+    kept = kept_scores(scores, offsets, np.concatenate(keeps))
+    np.testing.assert_array_equal(kept, np.concatenate(cut, axis=None, dtype=np.float32))
 
 
 def test_an_empty_batch():

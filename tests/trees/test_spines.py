@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from trees_support import SONNET, assemble, random_heads
 
-from annotator.trees.hybrid import decode, encode
-from annotator.trees.spines import SpineAssembler
+from annotator.trees.hybrid import count_crossing, decode, encode, stretches, yields
+from annotator.trees.spines import Grip, SpineAssembler
 
 CASES = {
     "1: ROOT leaves a dependent": (
@@ -96,6 +96,37 @@ def test_matches_a_plain_implementation_and_is_idempotent():
     flat = [row for sentence in expected for row in sentence]
     assert assemble(sentences) == flat
     assert assemble(expected) == flat
+
+
+@pytest.mark.parametrize("is_mirrored", [False, True])
+@pytest.mark.parametrize(
+    ("inner", "outer", "expected"),
+    [
+        (Grip.LOOSE, Grip.PLAIN, ["VP", "VP"]),
+        (Grip.PLAIN, Grip.FIRM, ["VP", "VP"]),
+        (Grip.PLAIN, Grip.PLAIN, ["S", "S"]),
+        (Grip.FREE, Grip.LOOSE, ["S", "S"]),
+        (Grip.FREE, Grip.FIRM, ["S", "VP"]),
+        (Grip.PLAIN, Grip.FREE, ["S", "VP"]),
+    ],
+)
+def test_the_weaker_grip_gives_way(inner, outer, expected, is_mirrored):
+    head, step = (3, -1) if is_mirrored else (1, 1)
+    rows = [(0, "ROOT>S>VP", None, None), (head, "A", "S", 1), (head, "A", "VP", 1)]
+    result = assemble([rows[::step]], grips=np.array([Grip.PLAIN, inner, outer])[::step])
+    assert [category for _, _, category, _ in result[::step][1:]] == expected
+
+
+def test_without_free_dependents_only_crossing_arcs_make_gaps():
+    random = Random(1)
+    for heads in (random_heads(random, random.randint(2, 7)) for _ in range(400)):
+        if count_crossing(heads):
+            continue
+        rows = [(head, "A>A>B>C", random.choice("ABC"), random.randint(1, 3)) for head in heads]
+        grips = np.array(random.choices([Grip.LOOSE, Grip.PLAIN, Grip.FIRM], k=len(heads)))
+        _, *columns = zip(*assemble([rows], grips=grips), strict=True)
+        root = decode(heads, [None] * len(heads), *columns)
+        assert all(len(stretches(positions)) == 1 for positions in yields(root).values())
 
 
 def test_an_empty_batch():
