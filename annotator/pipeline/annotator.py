@@ -24,6 +24,7 @@ from annotator.pipeline.prepare import Block, Preparer
 from annotator.text.dictionary import Analyser, Dictionary, NoDictionary
 from annotator.text.document import Document
 from annotator.text.parts import blocks
+from annotator.text.unknown.attached import AttachedEndings
 from annotator.text.user_analyser import UserAnalyser
 from annotator.text.user_dictionary import UserDictionary
 
@@ -51,7 +52,7 @@ class Annotator:
         """Wall time so far in `prepare`, `encode` and `decode`. With a remote engine, `encode` is waiting."""
         self._engine, self._correct = engine, correct
         self._lock = Lock()  # For the caches that the first and the last stage share.
-        analyser: Analyser = Dictionary() if folder.card.dictionary else NoDictionary()
+        analyser: Analyser = AttachedEndings(Dictionary()) if folder.card.dictionary else NoDictionary()
         if self.dictionary:
             analyser = UserAnalyser(analyser, self.dictionary)
         self._preparer = Preparer(folder, analyser)

@@ -1,32 +1,60 @@
-"""From the network's choices to tokens, lemmas, tags and features."""
+"""From the network's choices to each word's lemma and tag, before its neighbours have a say."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
-import pyarrow as pa
 
-from annotator.columns import Columns, confidence_column
-from annotator.layers import FEATURE_PREFIX
 from annotator.model.features import commonness
 from annotator.model.values import Outputs
-from annotator.model.vocabulary import NO_VALUE, Vocabulary
+from annotator.model.vocabulary import Vocabulary
 from annotator.pipeline.overrides import user_word
 from annotator.text.correction import correct
 from annotator.text.lemmas import CASES, apply_rule
-from annotator.text.universal import universal
+from annotator.text.pieces import Entry
+from annotator.text.unknown.foreign import odds_of
+from annotator.text.unknown.guessing import Guess, Prediction
+from annotator.text.unknown.lemmatiser import lemmas_of
 from annotator.text.user_analyser import UserAnalyser
 from annotator.text.word_cache import WordCache
 
-SURE = 0.5
-"""Above this confidence a tag stands: the network has seen the dictionary's, and its treebank may differ."""
+SURE = (0.5, 0.9)
+"""The confidences that divide the levels of sureness. Above the first, a known word's tag stands: the network
+has seen the dictionary's, and its treebank may differ."""
+N_FAMILIES = 1 << 33
+_FAMILY_LETTERS = 3
 
 
 class Word(NamedTuple):
     token: str
     lemma: str | None
     tag: str | None
-    is_forced: bool = False
+    foreign_odds: float | None = None
+    is_retagged: bool = False
     """Whether the tag was put in place of the network's, so that UPOS and features must follow it."""
+    is_settled: bool = False
+    """Whether nothing may change it: it is from the user's dictionary, or the correction does not apply."""
+    is_known: bool = True
+    guesses: tuple[Guess, ...] = ()
+    """What a name or an unknown word may be. Other words have none."""
+    family: int = 0
+    """The same for all words with guesses that begin with the same letters, and so may be forms of one."""
+
+
+@dataclass
+class Words:
+    """A block's segments."""
+
+    distinct: list[Word]
+    ids: np.ndarray
+    """Each segment's place in `distinct`."""
+    confidence: np.ndarray | None
+    """Each segment's, in its tag."""
+
+    def replace(self, segments: np.ndarray | list[int] | int, word: Word) -> None:
+        self.ids[segments] = len(self.distinct)
+        self.distinct.append(word)
 
 
 class Morphology:
@@ -34,14 +62,14 @@ class Morphology:
 
     def __init__(self, vocabulary: Vocabulary, *, use_correction: bool) -> None:
         self._labels = vocabulary.labels
-        self._features = vocabulary.feature_outputs
+        self._tags = frozenset(self._labels.get("tag", []))
         self._commonness = commonness(vocabulary)
         self._taught_lemmas = vocabulary.taught_lemmas
         self._use_correction = use_correction
         self._word_cache: WordCache | None = None
         self._words: dict[int, Word] = {}
 
-    def columns(self, word_cache: WordCache, entries: np.ndarray, choices: Outputs) -> Columns:
+    def words(self, word_cache: WordCache, entries: np.ndarray, choices: Outputs) -> Words:
         """`entries` and `choices` have a row for each segment."""
         if word_cache is not self._word_cache:
             self._word_cache, self._words = word_cache, {}
@@ -49,86 +77,74 @@ class Morphology:
         for name, labels in (("tag", choices.tag), ("rule", choices.rule), ("case", choices.case)):
             if labels is not None:
                 keys = keys * len(self._labels[name]) + labels
-        keys *= 2
-        if choices.tag_confidence is not None:
-            keys[choices.tag_confidence > SURE] += 1
-        distinct, inverse = np.unique(keys, return_inverse=True)
+        keys *= len(SURE) + 1
+        confidence = choices.tag_confidence
+        if confidence is not None:
+            keys += np.searchsorted(SURE, confidence)
+        distinct, ids = np.unique(keys, return_inverse=True)
         words = [self._words.get(key) or self._add_word(word_cache, key) for key in distinct.tolist()]
-        *strings, forced = zip(*words, strict=True)
-        columns: Columns = {
-            name: pa.array(values, pa.string()).take(inverse)
-            for name, values in zip(("token", "lemma", "tag"), strings, strict=True)
-        }
-        is_forced = np.array(forced)[inverse]
-        if choices.tag_confidence is not None:
-            columns["tag_confidence"] = confidence_column(np.where(is_forced, 1, choices.tag_confidence))
-        return columns | self._universal(choices, words, inverse, np.flatnonzero(is_forced))
+        if confidence is not None and isinstance(word_cache.analyser, UserAnalyser):
+            is_users = np.array([word.is_settled and word.is_retagged for word in words])
+            confidence = np.where(is_users[ids], 1, confidence)
+        return Words(words, ids, confidence)
 
     def _add_word(self, word_cache: WordCache, key: int) -> Word:
-        (rest, is_sure), lemma, tag = divmod(key, 2), None, None
+        (rest, sureness), lemma, tag = divmod(key, len(SURE) + 1), None, None
         if "rule" in self._labels:
             rest, case = divmod(rest, len(CASES))
             rest, rule = divmod(rest, len(self._labels["rule"]))
         if "tag" in self._labels:
             rest, tag_id = divmod(rest, len(self._labels["tag"]))
             tag = self._labels["tag"][tag_id]
-        entry = word_cache.entries[rest]
+        entry, analyser = word_cache.entries[rest], word_cache.analyser
         form = entry.form
         if "rule" in self._labels:
             lemma = apply_rule(form, self._labels["rule"][rule], CASES[case])
-        analyser = word_cache.analyser
         if isinstance(analyser, UserAnalyser) and (
             own := user_word(analyser.dictionary, entry, lemma or "", tag or "")
         ):
-            word = Word(form, lemma and own.lemma, tag and (own.tag or tag), bool(tag and own.tag))
+            word = Word(
+                form,
+                lemma and own.lemma,
+                tag and (own.tag or tag),
+                is_retagged=bool(tag and own.tag),
+                is_settled=True,
+            )
+        elif not (
+            lemma and tag and self._use_correction and analyser.is_polish
+        ) or lemma in self._taught_lemmas.get(form, ()):
+            word = Word(form, lemma, tag, is_settled=True)
         else:
-            if lemma and tag and self._use_correction and lemma not in self._taught_lemmas.get(form, ()):
-                lemma, corrected = correct(form, lemma, tag, entry.analyses, self._commonness)
-                tag = tag if is_sure else corrected
-            word = Word(form, lemma, tag)
+            word = self._corrected(entry, word_cache, lemma, tag, CASES[case], sureness)
         self._words[key] = word
         return word
 
-    def _universal(
-        self, choices: Outputs, words: list[Word], word_ids: np.ndarray, forced: np.ndarray
-    ) -> Columns:
-        """UPOS and features. `forced` lists the segments in which they must follow the word's tag."""
-        upos, upos_ids = [""], np.zeros(len(word_ids), np.int64)
-        if choices.upos is not None:
-            upos, upos_ids = list(self._labels["upos"]), choices.upos.astype(np.int64)
-        feats, feats_ids = [NO_VALUE], np.zeros(len(word_ids), np.int64)
-        if choices.feats is not None:
-            feats, feats_ids = self._feats(choices.feats)
-        keys = (word_ids[forced] * len(upos) + upos_ids[forced]) * len(feats) + feats_ids[forced]
-        _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        changed = []
-        for segment in forced[firsts].tolist():
-            word = words[word_ids[segment]]
-            is_name = (word.lemma or word.token)[0].isupper()
-            changed.append(
-                universal(word.tag, upos[upos_ids[segment]], feats[feats_ids[segment]], is_name=is_name)
-            )
-        upos_ids[forced], feats_ids[forced] = len(upos) + inverse, len(feats) + inverse
-        columns: Columns = {}
-        if choices.upos is not None:
-            columns["upos"] = pa.array(upos + [new for new, _ in changed], pa.string()).take(upos_ids)
-        if choices.feats is not None:
-            columns["feats"] = pa.array(feats + [new for _, new in changed], pa.string()).take(feats_ids)
-        return columns
-
-    def _feats(self, values: np.ndarray) -> tuple[list[str], np.ndarray]:
-        """The distinct sets of features, and each segment's place among them."""
-        compact = np.ascontiguousarray(values, np.uint16)
-        rows = compact.view(f"V{compact.strides[0]}").ravel()
-        _, firsts, inverse = np.unique(rows, return_index=True, return_inverse=True)
-        # Value 0 of each feature is its absence, and the features are already in UD's order.
-        strings = [
-            "|".join(
-                f"{name.removeprefix(FEATURE_PREFIX)}={self._labels[name][value]}"
-                for name, value in zip(self._features, row, strict=True)
-                if value
-            )
-            or NO_VALUE
-            for row in values[firsts].tolist()
-        ]
-        return strings, inverse
+    def _corrected(
+        self, entry: Entry, word_cache: WordCache, lemma: str, tag: str, case: str, sureness: int
+    ) -> Word:
+        form, analyses = entry.form, entry.analyses
+        lemma, corrected = correct(form, lemma, tag, analyses, self._commonness)
+        tag = tag if sureness else corrected
+        odds = odds_of(form, is_known=bool(analyses))
+        if not form.isalpha() or lemma not in [item.lemma for item in analyses]:
+            guesses = [
+                item if item.tag in self._tags else item._replace(tag=tag)
+                for item in lemmas_of(
+                    form, Prediction(lemma, tag, case, sureness), analyses, word_cache.analyser
+                )
+            ]
+        elif lemma[0].isupper():
+            guesses = [Guess(1.0, lemma, tag)]
+        else:
+            return Word(form, lemma, tag, odds)
+        best = guesses[0]
+        return Word(
+            form,
+            best.lemma,
+            best.tag,
+            is_retagged=best.tag != tag,
+            is_known=bool(analyses),
+            foreign_odds=odds,
+            guesses=tuple(guesses),
+            family=1 + crc32(form[:_FAMILY_LETTERS].lower().encode()),
+        )

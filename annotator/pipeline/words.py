@@ -7,19 +7,31 @@ import pyarrow.compute as pc
 from annotator.columns import Columns
 from annotator.model.values import Outputs
 from annotator.model.vocabulary import Vocabulary
+from annotator.pipeline import context
 from annotator.pipeline.compounds import HYPHEN, Word, words_of
 from annotator.pipeline.morphology import Morphology
 from annotator.pipeline.prepare import Block
+from annotator.pipeline.word_columns import WordColumns
+from annotator.text.unknown.lemmatiser import JOINED_NAMES
 from annotator.text.word_cache import CONTINUES
 
 
 class WordDecoder:
     def __init__(self, vocabulary: Vocabulary, *, correct: bool) -> None:
         self._morphology = Morphology(vocabulary, use_correction=correct)
+        self._columns = WordColumns(vocabulary)
+        self._correct = correct
 
     def columns(self, block: Block, outputs: Outputs, firsts: np.ndarray, entries: np.ndarray) -> Columns:
         """`firsts` and `entries` give each segment's first piece and its entry in the word cache."""
-        columns = self._morphology.columns(block.word_cache, entries, outputs.at(firsts))
+        choices = outputs.at(firsts)
+        words = self._morphology.words(block.word_cache, entries, choices)
+        if self._correct and block.word_cache.analyser.is_polish:
+            parts = block.pieces.part[firsts]
+            context.mark_foreign(words, np.searchsorted(firsts, block.offsets))
+            context.expand_abbreviations(words, parts)
+            context.agree_on_guesses(words, parts)
+        columns = self._columns.columns(words, choices)
         if compounds := _compounds(block, firsts, entries):
             self._label_compounds(compounds, block, outputs, columns)
         return columns
@@ -29,7 +41,10 @@ class WordDecoder:
     ) -> None:
         """Replaces their morphology in `columns`."""
         pieces, entries = np.array([word for words in compounds.values() for word in words]).T
-        table = pa.table(self._morphology.columns(block.word_cache, entries, outputs.at(pieces)))
+        choices = outputs.at(pieces)
+        table = pa.table(
+            self._columns.columns(self._morphology.words(block.word_cache, entries, choices), choices)
+        )
         rows = iter(table.to_pylist())
         wholes = []
         for words in compounds.values():
@@ -53,5 +68,6 @@ def _compounds(block: Block, firsts: np.ndarray, entries: np.ndarray) -> dict[in
         segment: words
         for segment in np.flatnonzero(pieces.given_segment[ends - 1] == CONTINUES).tolist()
         if not word_cache.entries[entries[segment]].analyses
+        if not JOINED_NAMES.fullmatch(word_cache.entries[entries[segment]].form)
         if (words := words_of(range(firsts[segment], ends[segment]), pieces, word_cache))
     }

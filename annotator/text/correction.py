@@ -26,6 +26,9 @@ def correct(
     Among analyses with the very tag, the predicted lemma wins unless it is archaic or rare: the network
     has seen the context and the dictionary has not. Failing that, `commonness` of lower-case words decides.
     """
+    for own_lemma, reading in analyses:  # The usual case, and the quick one.
+        if own_lemma == lemma and reading.rank < 2 and tag in reading.tags:
+            return lemma, tag
     any_case = sum(map(str.isupper, form)) > 1
     fitting = [item for item in analyses if any_case or item.lemma[:1].isupper() == lemma[:1].isupper()]
     exact = [item for item in fitting if tag in item.reading.tags]

@@ -36,6 +36,9 @@ Edge = tuple[int, int, Analysis | None]
 
 
 class Analyser(Protocol):
+    is_polish: bool
+    """Whether Morfeusz is behind it, so that what is known of Polish words applies."""
+
     def edges(self, chunks: list[str]) -> list[list[Edge]]:
         """Every possible segment of each safe chunk: start, end, and analysis if known."""
         ...
@@ -43,6 +46,8 @@ class Analyser(Protocol):
 
 class Dictionary:
     """Morfeusz 2 with the SGJP dictionary. It cannot be pickled: make one in each process."""
+
+    is_polish = True
 
     def __init__(self) -> None:
         import morfeusz2  # Only models with a dictionary need it.
@@ -107,6 +112,8 @@ class Dictionary:
 
 class NoDictionary:
     """Offers a cut wherever letters, digits and other characters meet, and knows no word."""
+
+    is_polish = False
 
     def edges(self, chunks: list[str]) -> list[list[Edge]]:
         return [[(*run.span(), None) for run in re.finditer(r"[^\W\d_]+|\d+|.", chunk)] for chunk in chunks]

@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 from itertools import product
+from typing import NamedTuple
 
 NUMBERS = frozenset(["sg", "pl"])
 CASES = frozenset(["nom", "gen", "dat", "acc", "inst", "loc", "voc"])
 GENDERS = frozenset(["m1", "m2", "m3", "f", "n"])
+VERB_CLASSES = frozenset(["fin", "praet", "inf", "impt", "imps", "pcon", "pant", "ger", "pact", "ppas"])
 
 FOREIGN = "ign"
 """The tag of a foreign word, as in PDB."""
@@ -17,6 +19,7 @@ _RENAMED_CLASSES = {"qub": "part", "burk": "frag", "xxx": "ign", "numcol": "num"
 _RENAMED_GENDERS = {"n1": "n", "n2": "n", "p": "n", "p1": "m1", "p2": "n", "p3": "n"}
 
 
+@lru_cache(maxsize=1 << 12)
 def expand(tags: str) -> tuple[str, ...]:
     """The tags that Morfeusz writes as one, with dots between alternatives: `subst:sg:nom.acc:m3`."""
     return tuple(map(":".join, product(*(position.split(".") for position in tags.split(":")))))
@@ -38,3 +41,20 @@ def pattern(old: str) -> re.Pattern[str]:
 def fits(old: str, current: str) -> bool:
     """Whether a tag of the old tagset may stand for a current one."""
     return bool(pattern(old).fullmatch(current))
+
+
+class Parts(NamedTuple):
+    """A value is empty where the word class has none."""
+
+    word_class: str
+    number: str
+    case: str
+    gender: str
+
+
+@lru_cache(maxsize=1 << 12)
+def parts_of(tag: str) -> Parts:
+    word_class, *values = tag.split(":")
+    return Parts(
+        word_class, *(next(iter(group.intersection(values)), "") for group in (NUMBERS, CASES, GENDERS))
+    )

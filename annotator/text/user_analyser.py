@@ -5,6 +5,7 @@ from itertools import combinations
 
 from annotator.text.dictionary import Analyser, Analysis, Edge, Reading
 from annotator.text.tagset import DOTTED
+from annotator.text.unknown.analogies import tags_for
 from annotator.text.user_dictionary import UserDictionary, UserWord
 
 
@@ -14,6 +15,7 @@ class UserAnalyser:
     def __init__(self, analyser: Analyser, dictionary: UserDictionary) -> None:
         self._analyser = analyser
         self.dictionary = dictionary
+        self.is_polish = analyser.is_polish
 
     def edges(self, chunks: list[str]) -> list[list[Edge]]:
         graphs = self._analyser.edges(chunks)
@@ -45,9 +47,19 @@ class UserAnalyser:
                 for edge in graph
                 if (edge[1] <= start or edge[0] >= end) or (not is_word and edge[:2] != (start, end))
             ]
-            analyses = [item for word in words for item in _analyses(word, known)]
+            analyses = [item for word in words for item in self._analyses(word, known)]
             graph += [(start, end, item) for item in analyses] or [(start, end, None)]
         return sorted(graph, key=lambda edge: edge[:2]) if taken else graph
+
+    def _analyses(self, word: UserWord, known: list[Analysis]) -> list[Analysis]:
+        """With no tag, it takes the dictionary's for that lemma, else for any, else those of like words."""
+        if known and not word.tag:
+            same = [item for item in known if item.lemma == word.lemma]
+            return [Analysis(word.lemma, item.reading) for item in same or known]
+        tags: tuple[str, ...] = (word.tag,) if word.tag else ()
+        if not tags and self.is_polish:
+            tags = tags_for(word.form, word.lemma)
+        return [Analysis(word.lemma, _reading(tags, is_name=word.lemma[0].isupper()))] if tags else []
 
 
 def is_abbreviation(word: UserWord) -> bool:
@@ -59,15 +71,8 @@ def _inside_word(chunk: str, offset: int) -> bool:
     return 0 < offset < len(chunk) and chunk[offset - 1 : offset + 1].isalnum()
 
 
-def _analyses(word: UserWord, known: list[Analysis]) -> list[Analysis]:
-    """An entry with no tag takes the dictionary's for that lemma, or failing that for any."""
-    if word.tag:
-        return [Analysis(word.lemma, _reading(word.tag, is_name=word.lemma[0].isupper()))]
-    same = [item for item in known if item.lemma == word.lemma]
-    return [Analysis(word.lemma, item.reading) for item in same or known]
-
-
 @cache
-def _reading(tag: str, *, is_name: bool) -> Reading:
+def _reading(tags: tuple[str, ...], *, is_name: bool) -> Reading:
     """What kind of name it is, the network must tell from the context."""
-    return Reading((tag,), ("nazwa_pospolita",) if tag.startswith("subst") and not is_name else (), rank=0)
+    is_common_noun = not is_name and any(tag.startswith("subst") for tag in tags)
+    return Reading(tags, ("nazwa_pospolita",) if is_common_noun else (), rank=0)

@@ -14,7 +14,7 @@ def test_the_dictionary_overrules_only_a_doubtful_tag():
     word_cache = WordCache(Dictionary())
     choices = {name: np.zeros(2, int) for name in labels} | {"tag_confidence": np.array([0.9, 0.3])}
     choices["case"] += lemmas.CASES.index(lemmas.case_of("okno"))
-    columns = morphology.columns(
+    words = morphology.words(
         word_cache, np.array([word_cache.segment_entry("okno")] * 2), Outputs(np.ones(2, bool), **choices)
     )
-    assert columns["tag"].to_pylist() == ["subst:sg:nom:n", "subst:sg:nom:n:ncol"]
+    assert [words.distinct[index].tag for index in words.ids] == ["subst:sg:nom:n", "subst:sg:nom:n:ncol"]

@@ -4,7 +4,9 @@ import pytest
 
 from annotator.errors import UserError
 from annotator.pipeline.annotator import Annotator
+from annotator.text.dictionary import Dictionary, analyses_of
 from annotator.text.document import Document
+from annotator.text.user_analyser import UserAnalyser
 from annotator.text.user_dictionary import UserDictionary
 
 WORDS = """
@@ -17,6 +19,7 @@ czarno-białe\tczarno-biały
 w.\twiersz
 damy\tdama
 damy\tdać
+Zbrucce\tZbrucka
 zrobił\tczynić
 co\tCO
 https://example.org/a\tadres
@@ -59,6 +62,11 @@ def test_the_context_chooses_among_entries(model):
 def test_the_network_sees_an_entry(model):
     found = words(model, "On codziennie grepa te pliki.", "head", "ud_relation")
     assert found["grepa"] == (0, "root")
+
+
+def test_an_entry_with_no_tag_has_those_of_like_words(model):
+    (analysis,) = analyses_of(UserAnalyser(Dictionary(), model.dictionary), "Zbrucce")
+    assert analysis.lemma == "Zbrucka" and "subst:sg:loc:f" in analysis.reading.tags
 
 
 def test_a_form_of_several_pieces_is_one_segment(model):
