@@ -77,7 +77,6 @@ def _is_short(element: html.HtmlElement) -> bool:
 
 def _main_body(tree: html.HtmlElement) -> html.HtmlElement | None:
     options = Extractor(comments=False, fast=True)
-    options.min_extracted_size = 100  # It takes a shorter article for a failure, and gives the menus too.
     for mark in tree.xpath(markup.NOTE_MARKS):
         mark.drop_tree()
     found: Any = trafilatura.bare_extraction(tree, options=options)
