@@ -11,7 +11,10 @@ from annotator.model.network.heads import Classifier, TagAwareClassifier
 from annotator.model.network.network import Network
 from annotator.model.network.storage import learnt_state
 from annotator.text.correction import correct
-from annotator.text.dictionary import analyses_of
+from annotator.text.dictionary import Analyser, analyses_of
+from annotator.text.lemmas import case_of
+from annotator.text.unknown.guessing import Prediction
+from annotator.text.unknown.lemmatiser import lemmas_of
 from annotator.text.word_cache import WordCache
 from annotator.training.data.loading import Data
 from annotator.training.job import TrainingJob
@@ -94,18 +97,27 @@ def inherit_weights(parent: Network, network: Network, share: float) -> None:
 
 
 def taught_lemmas(data: Data, word_cache: WordCache, known: dict[str, list[str]]) -> dict[str, list[str]]:
-    """The `known` ones, and each gold lemma that the dictionary's correction would replace."""
+    """The `known` ones, and each gold lemma that decoding would replace."""
     found = {form: set(lemmas) for form, lemmas in known.items()}
     for aligned, _ in data.train:
         dataset = aligned.dataset
         if "lemma" in set(dataset.corpus.own_conventions).union(*dataset.taught.values()):
             continue
         for form, lemma, tag in {(token.form, token.lemma, token.tag) for token in aligned.tokens}:
-            if lemma and tag:
-                analyses = analyses_of(word_cache.analyser, form)
-                if correct(form, lemma, tag, analyses, {})[0] != lemma:
-                    found.setdefault(form, set()).add(lemma)
+            if lemma and tag and _decoded(form, lemma, tag, word_cache.analyser) != lemma:
+                found.setdefault(form, set()).add(lemma)
     return {form: sorted(found[form]) for form in sorted(found)}
+
+
+def _decoded(form: str, lemma: str, tag: str, analyser: Analyser) -> str:
+    """What becomes of a lemma that the network is sure of."""
+    analyses = analyses_of(analyser, form)
+    corrected, _ = correct(form, lemma, tag, analyses, {})
+    if not analyser.is_polish:
+        return corrected
+    return lemmas_of(form, Prediction(corrected, tag, case_of(lemma), sureness=2), analyses, analyser)[
+        0
+    ].lemma
 
 
 def inherited_licence(licence: str, parent: Card) -> str:
