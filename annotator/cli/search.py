@@ -65,7 +65,14 @@ def search(
     progress = display.counter("segments") if count or by or path else lambda stage, done, total: None
     with (
         searching(
-            corpus, query, by=names, where=where, count=count, context=context, progress=progress
+            corpus,
+            query,
+            by=names,
+            where=where,
+            count=count,
+            context=context,
+            offsets=bool(path),
+            progress=progress,
         ) as found,
         ExitStack() as bar,
     ):

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from annotator.arrays import offsets_of, ranges
 from annotator.plumbing.strings import Picked, Rows, join, join_groups
-from annotator.search.rows import DOCUMENT_START
+from annotator.search.rows import DOCUMENT_START, stored_column
 from annotator.search.windows import Window
 
 CONCORDANCE = pa.schema(
@@ -19,8 +19,9 @@ CONCORDANCE = pa.schema(
     ]
 )
 
-ATTRIBUTES = ("word", "space_after")
-"""What a concordance is made from."""
+STORED = ("doc_id", "sentence", "space_after")
+"""What a concordance is made from, besides the attribute `word`."""
+OFFSETS = ("start", "end")
 
 _SEPARATORS = pa.array(["", " ", " ¶ "])
 _NOTHING, _SPACE, _NEXT_DOCUMENT = range(3)
@@ -50,25 +51,30 @@ class Concordance:
 
     @cached_property
     def _separators(self) -> np.ndarray:
-        spaces, index = self._window.values("space_after")
-        separators = np.where(np.asarray(pc.equal(spaces, "yes")), _SPACE, _NOTHING).astype(np.int8)[index]
+        spaces = self._window.rows[stored_column("space_after")].fill_null(True).to_numpy()
+        separators = np.where(spaces, np.int8(_SPACE), np.int8(_NOTHING))
         separators[self._starts[self._starts > 0] - 1] = _NEXT_DOCUMENT
         return separators
 
     def lines(self, first: Rows, next_: Rows) -> pa.RecordBatch:
-        rows, edges = self._window.rows, np.union1d(self._starts, [0, len(self._window)])
+        edges = np.union1d(self._starts, [0, len(self._window)])
         opening = np.searchsorted(edges, first, side="right") - 1
         closing = np.searchsorted(edges, next_)
         before = np.maximum(first - self._context, edges[opening])
         after = np.minimum(next_ + self._context, edges[closing])
-        words, doc_ids = self._window.values("word"), self._window.values("doc_id")
+        words, doc_ids = self._window.values("word"), self._window.values(stored_column("doc_id"))
         columns = [
             doc_ids.values.take(doc_ids.index_[first]),
-            rows["sentence"].take(first).combine_chunks(),
-            rows["start"].take(first).combine_chunks(),
-            rows["end"].take(pa.array(next_ - 1, mask=closing > opening + 1)).combine_chunks(),
+            self._stored("sentence", pa.array(first)),
+            self._stored("start", pa.array(first)),
+            self._stored("end", pa.array(next_ - 1, mask=closing > opening + 1)),
             joined(words, before, first, self._separators),
             joined(words, first, next_, self._separators),
             joined(words, next_, after, self._separators),
         ]
         return pa.record_batch(columns, schema=CONCORDANCE)
+
+    def _stored(self, name: str, rows: pa.Array) -> pa.Array:
+        if stored_column(name) not in self._window.rows.column_names:
+            return pa.nulls(len(rows), pa.int32())
+        return self._window.rows[stored_column(name)].take(rows).combine_chunks()

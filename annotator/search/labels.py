@@ -8,7 +8,6 @@ from functools import cached_property
 
 import pyarrow as pa
 
-from annotator import DEFAULT_MODEL
 from annotator.corpus import layout
 from annotator.corpus.reader import Corpus
 from annotator.exports.rendering.attributes import CATEGORIES, Attributes, columns_of
@@ -92,13 +91,11 @@ class Labels:
 
     @cached_property
     def _of_model(self) -> dict[str, list[str]]:
-        """By column. A corpus of 0.2.0 has no copy of its model, and takes the default one's labels."""
+        """By column. A corpus of 0.2.0 has no copy of its model, and takes pl-fast's labels."""
         storage, model = self._corpus.storage, self._corpus.plan.model
         name = f"{layout.MODELS}/{model.hash[:16] if model else ''}/{VOCABULARY}"
         content = (
-            storage.read(name)
-            if storage.exists(name)
-            else (SHIPPED / DEFAULT_MODEL / VOCABULARY).read_bytes()
+            storage.read(name) if storage.exists(name) else (SHIPPED / "pl-fast" / VOCABULARY).read_bytes()
         )
         labels: dict[str, list[str]] = json.loads(content)["labels"]
         labels["feats"] = [

@@ -69,9 +69,13 @@ def searching(
     where: str | Sequence[str] = (),
     count: bool = False,
     context: int = CONTEXT,
+    offsets: bool = True,
     progress: OnProgress = lambda stage, done, total: None,
 ) -> Iterator["Search"]:
-    """Like `search`, for results too large to hold: its `batches()` give a few thousand rows at a time."""
+    """Like `search`, for results too large to hold: its `batches()` give a few thousand rows at a time.
+
+    Without `offsets`, a concordance is a little quicker, and its `start` and `end` are null.
+    """
     names = [
         unicodedata.normalize("NFC", name.strip()) for name in (by.split(",") if isinstance(by, str) else by)
     ]
@@ -90,8 +94,8 @@ def searching(
             done = counted(len(corpus.shards), "shard")
             checker.notes.append(f"the job that writes {corpus.storage} has not finished: it has done {done}")
         if not (count or keys):
-            checker.needs.places = True
-            checker.needs.attributes.update(concordance.ATTRIBUTES)
+            checker.needs.stored = concordance.STORED + (concordance.OFFSETS if offsets else ())
+            checker.needs.attributes.add("word")
         pieces = _read(corpus, checker.needs, pool, progress)
         yield Search(database, parsed, pieces, keys, None if count or keys else context, checker.notes)
 

@@ -66,8 +66,12 @@ class Needs:
     """The attributes of documents."""
     spread: set[tuple[str, str]] = field(default_factory=set)
     """Attributes of documents or paragraphs that each segment carries, in the column `spread_column`."""
-    places: bool = False
-    """Whether to say where each segment stands, as a concordance does."""
+    stored: tuple[str, ...] = ()
+    """Columns of the token table, as they are, for a concordance."""
+
+
+def stored_column(name: str) -> str:
+    return f"stored {name}"
 
 
 def spans_column(kind: str) -> str:
@@ -100,11 +104,10 @@ def read_rows(shard: Shard, needs: Needs) -> pa.Table | None:
     attributes = Attributes(batch)
     for name in needs.attributes:
         columns[name] = _coded(*attributes[name])
-    if needs.places or "p" in needs.spans or DOCUMENT in needs.spans:
+    if needs.stored or "p" in needs.spans or DOCUMENT in needs.spans:
         columns[DOCUMENT_START] = columns[SENTENCE_START] & (np.asarray(batch["sentence"]) == 1)
-    if needs.places:
-        columns |= {name: batch[name] for name in ("sentence", "start", "end")}
-        columns["doc_id"] = batch["doc_id"].dictionary_encode()
+    for name in needs.stored:
+        columns[stored_column(name)] = batch[name].dictionary_encode() if name == "doc_id" else batch[name]
     for kind in needs.spans:
         columns |= _span_columns(batch, kind, needs)
     return pa.table(columns)
@@ -128,8 +131,7 @@ def _choose(shard: Shard, needs: Needs) -> dict[str, DocumentRow] | None:
 def _read_tokens(shard: Shard, needs: Needs, chosen: Collection[str] | None) -> pa.Table:
     of_spans = {column for kind in needs.spans for column in SPAN_COLUMNS[kind]}
     columns = {"position", *of_spans, *(column for name in needs.attributes for column in columns_of(name))}
-    if needs.places:
-        columns.update(("doc_id", "sentence", "start", "end"))
+    columns.update(needs.stored)
     if chosen is not None:
         columns.add("doc_id")
     coded = [name for name in columns - of_spans if TOKENS.field(name).type == pa.string()]
