@@ -1,9 +1,8 @@
 """The decode stage: from the network's outputs to rows of the token table."""
 
-import unicodedata
-
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from annotator.columns import TOKENS, Columns
 from annotator.model.values import Outputs
@@ -11,7 +10,7 @@ from annotator.model.vocabulary import Vocabulary
 from annotator.pipeline.prepare import Block
 from annotator.pipeline.trees import TreeDecoder
 from annotator.pipeline.words import WordDecoder
-from annotator.text.characters import Gap
+from annotator.text.characters import Gap, as_written
 from annotator.trees.entities import EntityDecoder
 
 
@@ -43,7 +42,9 @@ class Decoder:
         columns = _places(block, firsts, offsets, numbering)
         columns |= self._words.columns(block, outputs, firsts, entries)
         columns["normal"] = columns["token"]
+        columns["corrected"] = np.zeros(len(firsts), bool)
         columns |= self._trees.columns(block, outputs, firsts, offsets, columns)
+        columns["token"] = _tokens(block, firsts, pa.array(columns["normal"], pa.string()))
         if self._entities and outputs.ne_scores is not None and outputs.ne_ids is not None:
             labels = self._entities.decode(outputs.ne_scores[firsts], outputs.ne_ids[firsts], offsets)
             columns["ne"] = self._entity_labels.take(labels)
@@ -85,7 +86,20 @@ def _segment_entries(block: Block, firsts: np.ndarray) -> np.ndarray:
     ends = np.append(firsts[1:], len(pieces))
     for segment in np.flatnonzero(ends - firsts > 1).tolist():
         span = slice(firsts[segment], ends[segment])
-        members = zip(pieces.entry[span].tolist(), pieces.space_after[span].tolist(), strict=True)
-        form = "".join(word_cache.entries[entry].form + " " * space for entry, space in members).rstrip(" ")
-        entries[segment] = word_cache.segment_entry(unicodedata.normalize("NFC", form))
+        entries[segment] = word_cache.segment_entry(word_cache.segment_form(pieces, span))
     return entries
+
+
+def _tokens(block: Block, firsts: np.ndarray, normal: pa.Array) -> pa.Array:
+    """What was written. That is the normal spelling, unless it was respelt or has several pieces."""
+    pieces = block.pieces
+    lasts = np.append(firsts[1:], len(pieces)) - 1
+    may_differ = pieces.is_respelt[firsts] | (lasts > firsts)
+    firsts, lasts = firsts[may_differ], lasts[may_differ]
+    n_gaps = np.cumsum(pieces.gap != Gap.NONE)
+    places = (pieces.part[firsts], pieces.start[firsts], pieces.end[lasts], n_gaps[lasts] > n_gaps[firsts])
+    written = [
+        as_written(block.parts[part].document.text[start:end], has_spaces=has_spaces)
+        for part, start, end, has_spaces in zip(*(array.tolist() for array in places), strict=True)
+    ]
+    return pc.replace_with_mask(normal, may_differ, pa.array(written, pa.string()))

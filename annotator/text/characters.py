@@ -16,8 +16,15 @@ INVISIBLE = (
 GAP = re.compile(f"([{SEPARATORS}][{SEPARATORS}{INVISIBLE}]*)")
 VISIBLE = re.compile(f"[^{SEPARATORS}{INVISIBLE}]")
 
+FILLER = "\ufdd0"
+"""A noncharacter that spelling writes over what it does not read. It is part of the character before it."""
+LIGATURES = "ﬀﬁﬂﬃﬄﬅﬆ"
+
 _LINE_BREAK = re.compile(r"\r?\r?\n|[\r\x85\u2028]")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_UNREAD = re.compile(f"[{INVISIBLE}{FILLER}]")
+_SPELT_OUT = {ord(ligature): unicodedata.normalize("NFKC", ligature) for ligature in LIGATURES}
+_SEPARATORS = re.compile(f"[{SEPARATORS}]+")
 _ALREADY_NORMAL = re.compile(r"[!-\xac\xae-\u02ff\u2010-\u2027]*")
 _JOINER = "\u200d"
 
@@ -42,7 +49,7 @@ def gap_kind(gap: str) -> Gap:
 
 
 def normalise(chunk: str) -> tuple[str, dict[int, tuple[int, int]] | None]:
-    """A chunk in NFC without its invisible characters, and the way back to the untouched one.
+    """A chunk in NFC without its invisible characters and ligatures, and the way back to the untouched one.
 
     The second value maps each offset of the result at which it may be cut to two offsets in `chunk`:
     where the text before the cut ends, and where the text after it starts. It is None if nothing changed
@@ -53,11 +60,29 @@ def normalise(chunk: str) -> tuple[str, dict[int, tuple[int, int]] | None]:
     forms, cuts, length, previous_end = [], {}, 0, 0
     for start, end in _clusters(chunk):
         cuts[length] = (previous_end, start)
-        forms.append(unicodedata.normalize("NFC", _INVISIBLE.sub("", chunk[start:end])))
+        cluster = _UNREAD.sub("", chunk[start:end]).translate(_SPELT_OUT)
+        forms.append(unicodedata.normalize("NFC", cluster))
         length += len(forms[-1])
         previous_end = end
     cuts[length] = (previous_end, previous_end)
     return "".join(forms), cuts
+
+
+def as_written(stretch: str, *, has_spaces: bool) -> str:
+    """A segment's `token`: in NFC, with no invisible character and no line break.
+
+    Unless the segment was read with spaces in it, white space stays only before a digit.
+    """
+    if stretch.isalpha() and _ALREADY_NORMAL.fullmatch(stretch):
+        return stretch
+    visible = _INVISIBLE.sub("", stretch)
+
+    def space(gap: re.Match[str]) -> str:
+        if not has_spaces and not visible[gap.end() : gap.end() + 1].isdigit():
+            return ""
+        return gap[0] if len(gap[0]) == 1 and unicodedata.category(gap[0]) == "Zs" else " "
+
+    return unicodedata.normalize("NFC", _SEPARATORS.sub(space, visible))
 
 
 def _clusters(chunk: str) -> list[list[int]]:
@@ -73,7 +98,7 @@ def _clusters(chunk: str) -> list[list[int]]:
             or (category == "So" and chunk[start - 1 : start] == _JOINER)
         )
         # Normalising takes quadratic time in a run of accents; no script needs this many.
-        if continues and clusters and start - clusters[-1][0] < 32:
+        if clusters and (character == FILLER or (continues and start - clusters[-1][0] < 32)):
             clusters[-1][1] = start + 1
         else:
             clusters.append([start, start + 1])

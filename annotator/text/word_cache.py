@@ -1,21 +1,21 @@
 """Turns blocks of text into flat arrays of pieces, analysing each distinct chunk once."""
 
-import re
+import unicodedata
+from bisect import bisect_right
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from annotator.arrays import Growing, offsets_of, ranges
-from annotator.text.characters import GAP, Gap, gap_kind
+from annotator.arrays import offsets_of, ranges
+from annotator.text.characters import GAP, Gap
+from annotator.text.chunks import ChunkTable, Cutting
 from annotator.text.dictionary import MAX_CHUNK, Analyser, analyses_of
 from annotator.text.parts import Part
-from annotator.text.pieces import Entry, cut_chunks
+from annotator.text.pieces import Entry
+from annotator.text.spelling.edits import Edit, edited, keeps_segments
+from annotator.text.spelling.speller import Speller
 
 FREE, BEGINS, CONTINUES = -1, 1, 0
-
-# A chunk ends at a gap, and before a final comma, so that "word," need not be analysed besides "word".
-_CHUNK_END = re.compile(rf"{GAP.pattern[:-1]}|(?=,\s)(?<=[a-ząćęłńóśźż]))")
 
 
 @dataclass(slots=True)
@@ -27,13 +27,15 @@ class Pieces:
     """Code points into the piece's document."""
     end: np.ndarray
     entry: np.ndarray
-    """Index into `WordCache.entries`."""
+    """Index into `WordCache.entries`. An entry's form is the normal spelling."""
     gap: np.ndarray
     """The `Gap` before the piece. A document starts with a paragraph."""
     space_after: np.ndarray
     given_segment: np.ndarray
     """BEGINS or CONTINUES where the document gives its segments or one must begin, otherwise FREE."""
     given_sentence: np.ndarray
+    is_respelt: np.ndarray
+    """Whether the entry's form may differ from what was written."""
 
     def __len__(self) -> int:
         return len(self.entry)
@@ -48,30 +50,26 @@ class WordCache:
 
     def __init__(self, analyser: Analyser) -> None:
         self.analyser = analyser
-        self.entries: list[Entry] = []
-        self.n_characters = 0
-        self._entry_ids: dict[Entry, int] = {}
+        self._table = ChunkTable(analyser)
+        self._speller = Speller(analyser)
+        self.entries: list[Entry] = self._table.entries
         self._segment_entries: dict[str, int] = {}
-        self._chunk_ids: dict[str, int] = {}
-        self._chunks = Growing(np.int32, 2)  # first row in _pieces, number of pieces
-        self._pieces = Growing(np.int32, 3)  # start and end in the chunk, entry
+        self._n_segment_characters = 0
+
+    @property
+    def n_characters(self) -> int:
+        return self._table.n_characters + self._speller.n_characters + self._n_segment_characters
 
     def cut(self, parts: list[Part]) -> Pieces:
         """The pieces of the parts. Each given segment is a whole number of pieces."""
         part_starts = offsets_of([part.end - part.start for part in parts])
         shifts = np.array([part.start for part in parts]) - part_starts[:-1]
-        text = "".join(part.text for part in parts)
         segments, sentence_starts = _given_spans(parts, shifts)
-        cuts = part_starts
-        while True:
-            start, end, entry, gap, space_after = self._cut_text(text, cuts.tolist())
-            # A given boundary inside a piece, as in a typing error, cuts the chunk before it is analysed.
-            inside = segments[np.searchsorted(start, segments) > np.searchsorted(end, segments, "right")]
-            if not len(inside):
-                break
-            cuts = np.union1d(cuts, inside)
+        cutting, edits = self._cut_as_meant(parts, part_starts, segments)
+        start, end, entry, gap, space_after, must_begin = cutting
 
         part = np.searchsorted(part_starts, start, "right") - 1
+        found_segment = np.where(must_begin, BEGINS, FREE)
         is_segmented = np.array([item.sentences is not None for item in parts])[part]
         is_kept = is_segmented | np.array([item.is_sentence for item in parts])[part]
         pieces = Pieces(
@@ -81,8 +79,9 @@ class WordCache:
             entry=entry,
             gap=gap,
             space_after=space_after,
-            given_segment=np.where(is_segmented, _begins(start, segments), FREE).astype(np.int8),
+            given_segment=np.where(is_segmented, _begins(start, segments), found_segment).astype(np.int8),
             given_sentence=np.where(is_kept, _first_from(start, sentence_starts), FREE).astype(np.int8),
+            is_respelt=_is_edited(cutting, edits),
         )
         firsts = np.flatnonzero(pieces.starts_part)
         for first, last in zip(firsts.tolist(), np.append(firsts[1:], len(start)).tolist(), strict=False):
@@ -96,48 +95,59 @@ class WordCache:
     def segment_entry(self, form: str) -> int:
         """The entry of a segment made of several pieces."""
         if form not in self._segment_entries:
-            self._segment_entries[form] = self._entry_id(Entry(form, analyses_of(self.analyser, form), ()))
-            self.n_characters += len(form)
+            self._segment_entries[form] = self._table.entry_id(
+                Entry(form, analyses_of(self.analyser, form), ())
+            )
+            self._n_segment_characters += len(form)
         return self._segment_entries[form]
 
-    def _cut_text(self, text: str, cuts: list[int]) -> tuple[np.ndarray, ...]:
-        items: list[str] = []  # gaps and chunks in turn
-        for low, high in pairwise(cuts):
-            items.append("")
-            items += _CHUNK_END.split(text[low:high])
-        gaps, chunks = items[::2], items[1::2]
-        self._add_chunks([chunk for chunk in dict.fromkeys(chunks) if chunk not in self._chunk_ids])
-        kinds = {gap: gap_kind(gap) for gap in set(gaps)}
+    def segment_form(self, pieces: Pieces, span: slice) -> str:
+        """The normal spelling of a segment made of several pieces."""
+        members = zip(pieces.entry[span].tolist(), pieces.space_after[span].tolist(), strict=True)
+        form = "".join(self.entries[entry].form + " " * space for entry, space in members)
+        return unicodedata.normalize("NFC", form.rstrip(" "))
 
-        chunk_starts = np.cumsum(np.fromiter(map(len, items), np.int64, len(items)))[::2]
-        chunk_ids = np.fromiter(map(self._chunk_ids.__getitem__, chunks), np.int64, len(chunks))
-        first_rows, counts = self._chunks.array[chunk_ids].T
-        start, end, entry = self._pieces.array[ranges(first_rows, counts)].T
-        shift = np.repeat(chunk_starts, counts)
-        # A chunk may have no piece, so several gaps may stand before one piece: the widest counts.
-        gap = np.zeros(len(entry) + 1, np.int8)
-        np.maximum.at(
-            gap, offsets_of(counts)[:-1], np.fromiter(map(kinds.__getitem__, gaps), np.int8, len(gaps))
-        )
-        return start + shift, end + shift, np.ascontiguousarray(entry), gap[:-1], gap[1:] != Gap.NONE
+    def _cut_as_meant(
+        self, parts: list[Part], part_starts: np.ndarray, segments: np.ndarray
+    ) -> tuple[Cutting, list[Edit]]:
+        """Cuts a copy of the block's text that is spelt as it was meant, and has the same offsets."""
+        texts, edits = [], []
+        for part, part_start in zip(parts, part_starts.tolist(), strict=False):
+            mended, own_edits = self._speller.mend(part)
+            texts.append(mended)
+            edits += [Edit(part_start + start, replacement) for start, replacement in own_edits]
+        text, table = "".join(texts), self._table
+        chunks = table.chunks(text, part_starts.tolist())
+        cutting = table.pieces(chunks)
 
-    def _add_chunks(self, chunks: list[str]) -> None:
-        rows: list[tuple[int, int, int]] = []
-        extents = []
-        first_row = len(self._pieces)
-        for chunk, pieces in zip(chunks, cut_chunks(chunks, self.analyser), strict=True):
-            extents.append((first_row + len(rows), len(pieces)))
-            self._chunk_ids[chunk] = len(self._chunk_ids)
-            self.n_characters += len(chunk)
-            rows += [(start, end, self._entry_id(entry)) for start, end, entry in pieces]
-        self._chunks.extend(extents)
-        self._pieces.extend(rows)
+        respellings, word_cuts = self._speller.respell(text, cutting, self.entries, part_starts)
+        if boundaries := segments.ravel().tolist():
+            respellings = [edit for edit in respellings if keeps_segments(edit, boundaries)]
+            word_cuts = [cut for cut in word_cuts if bisect_right(boundaries, cut) % 2 == 0]
+        if respellings:
+            text = edited(text, respellings)
+            table.read_again(chunks, text, [edit.start for edit in respellings])
+            cutting = table.pieces(chunks)
 
-    def _entry_id(self, entry: Entry) -> int:
-        entry_id = self._entry_ids.setdefault(entry, len(self.entries))
-        if entry_id == len(self.entries):
-            self.entries.append(entry)
-        return entry_id
+        # A boundary inside a piece, as in a typing error, cuts the chunk before it is analysed.
+        cuts, needed = part_starts, np.append(segments, np.array(word_cuts, np.int64))
+        while len(inside := needed[_is_inside_piece(cutting, needed)]):
+            cuts = np.union1d(cuts, inside)
+            cutting = table.pieces(table.chunks(text, cuts.tolist()))
+        cutting.must_begin[np.isin(cutting.start, word_cuts)] = True
+        return cutting, edits + respellings
+
+
+def _is_inside_piece(cutting: Cutting, positions: np.ndarray) -> np.ndarray:
+    return np.searchsorted(cutting.start, positions) > np.searchsorted(cutting.end, positions, "right")
+
+
+def _is_edited(cutting: Cutting, edits: list[Edit]) -> np.ndarray:
+    firsts = np.searchsorted(cutting.end, [edit.start for edit in edits], "right")
+    ends = np.searchsorted(cutting.start, [edit.end for edit in edits])
+    is_edited = np.zeros(len(cutting.start), bool)
+    is_edited[ranges(firsts, ends - firsts)] = True
+    return is_edited
 
 
 def _bound_segments(pieces: Pieces) -> None:

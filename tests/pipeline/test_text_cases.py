@@ -38,7 +38,7 @@ def assert_sound(text, rows):
         assert position <= row["start"] < row["end"]
         assert not VISIBLE.search(text, position, row["start"])
         visible = "".join(VISIBLE.findall(text, row["start"], row["end"]))
-        assert row["token"] == unicodedata.normalize("NFC", visible)
+        assert "".join(row["token"].split()) == unicodedata.normalize("NFC", visible)
         assert row["lemma"]
         assert 0 <= row["tag_confidence"] <= 1 and 0 <= row["head_confidence"] <= 1
         position = row["end"]

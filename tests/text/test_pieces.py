@@ -12,7 +12,7 @@ DICTIONARY = Dictionary()
 
 
 def forms(chunk, analyser=DICTIONARY):
-    return [entry.form for _, _, entry in next(cut_chunks([chunk], analyser))]
+    return [entry.form for _, _, entry, _ in next(cut_chunks([chunk], analyser))]
 
 
 @pytest.mark.parametrize(

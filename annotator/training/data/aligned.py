@@ -23,6 +23,8 @@ class Aligned:
     offsets: np.ndarray
     tokens: list[Token]
     firsts: np.ndarray
+    forms: list[str]
+    """Each token's normal spelling, which is what a lemma rule is applied to."""
     n_skipped: int
     """Sentences too long for the pipeline, or with a token that has no visible character."""
 
@@ -42,12 +44,22 @@ def align(dataset: Dataset, word_cache: WordCache) -> Aligned:
     kept = usable[pieces.part]
     pieces = Pieces(*(getattr(pieces, field.name)[kept] for field in fields(pieces)))
     sentences = [sentence for sentence, keep in zip(dataset.sentences, usable, strict=True) if keep]
+    firsts = np.flatnonzero(pieces.given_segment == BEGINS)
     return Aligned(
         dataset=dataset,
         sentences=sentences,
         pieces=pieces,
         offsets=offsets_of(lengths[usable]),
         tokens=[token for sentence in sentences for token in sentence.tokens],
-        firsts=np.flatnonzero(pieces.given_segment == BEGINS),
+        firsts=firsts,
+        forms=_forms(pieces, firsts, word_cache),
         n_skipped=len(parts) - len(sentences),
     )
+
+
+def _forms(pieces: Pieces, firsts: np.ndarray, word_cache: WordCache) -> list[str]:
+    forms = [word_cache.entries[entry].form for entry in pieces.entry[firsts].tolist()]
+    ends = np.append(firsts[1:], len(pieces))
+    for token in np.flatnonzero(ends - firsts > 1).tolist():
+        forms[token] = word_cache.segment_form(pieces, slice(firsts[token], ends[token]))
+    return forms

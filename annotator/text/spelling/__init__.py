@@ -1,0 +1,1 @@
+"""Finds the spelling that was meant, before the dictionary and the network see the text."""
