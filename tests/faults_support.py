@@ -85,6 +85,7 @@ def command(*arguments):
     with (
         patch.object(passes, "OneProcess", InlinePool),
         patch.object(runs, "LEASE_SECONDS", 0),  # A job that was killed in this process would seem alive.
+        patch.object(runs, "HEARTBEAT_SECONDS", 3600),  # A beat would shift the step at which a kill strikes.
         patch("signal.signal"),
         redirect_stdout(io.StringIO()) as printed,
         redirect_stderr(printed),
@@ -294,7 +295,7 @@ class World:
             [*model, "--layers", "dependencies,spines"],
             ["--dictionary", dictionary],
             ["--metadata", sheet],
-            [],
+            ["--redo"] if choice // 6 % 2 else [],
         ][choice % 6]
         return strike(lambda: self._refusal("update", self.corpus, *options))
 

@@ -49,7 +49,7 @@ def choose_model(
         + ("annotator 0.2.0 kept no copy of it. " if is_old else "its copy there is damaged. ")
         + "To go on, repeat the command once with --model FOLDER, where FOLDER holds that model. A shipped "
         f"one is annotator/models/{current.name} in the source or wheel of the release that began the job. "
-        f"Or annotate everything again with --model {default} --redo"
+        f"Or annotate again with `annotator update {storage} --model {default}`"
     )
 
 

@@ -28,6 +28,8 @@ class ModelIdentity(Stored):
     """The id of the Morfeusz dictionary; empty for a model that uses none."""
     user_dictionary: str = ""
     """The hash of the user's dictionary, if there is one."""
+    round: int = 0
+    """Counts `update --redo`, which has the same model annotate again."""
     layers: dict[Layer, "ModelIdentity"] = Field(default_factory=dict)
     """The layers that `update --layers` has had other models make, the latest last."""
 
@@ -57,7 +59,7 @@ class ModelIdentity(Stored):
 
     def __eq__(self, other: object) -> bool:
         """The name decides nothing."""
-        fields = ("hash", "dictionary", "user_dictionary", "layers")
+        fields = ("hash", "dictionary", "user_dictionary", "round", "layers")
         return all(getattr(self, name) == getattr(other, name, None) for name in fields)
 
     def __hash__(self) -> int:

@@ -51,6 +51,8 @@ def run_job(job: AnnotationJob, display: Display, *, redo: bool = False, allow_l
             f"{storage} has format 1, which keeps no sheet, --set or dictionary: "
             "run `annotator update` on it first"
         )
+    if job.set and not job.inputs:
+        raise UserError("--set marks a run's inputs, and this has none: `annotator update --set` marks all")
     sources, sheet = find_sources(job, plan), read_sheet(job)
     n_gpus = 0 if job.address else choose_gpus(job.gpus, display.say)
 

@@ -83,6 +83,7 @@ def with_base(
     base, layers = identity(folder), before.layers if before and keep_layers else {}
     if before:
         base.user_dictionary = before.user_dictionary if keep_layers else before.latest_dictionary
+        base.round = before.round if before.hash == base.hash else 0
     if dictionary is not None:
         base.user_dictionary = dictionary
     others = {layer: maker.model_copy() for layer, maker in layers.items()}

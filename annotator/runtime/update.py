@@ -9,7 +9,7 @@ from annotator.corpus.metadata import add_sheet, with_fields
 from annotator.corpus.plan import Plan
 from annotator.corpus.planning.backfill import backfill
 from annotator.corpus.planning.losses import held_layers, refuse_lesser_model
-from annotator.corpus.records import ModelIdentity
+from annotator.corpus.records import ModelIdentity, read_records
 from annotator.corpus.removing.rewriting import Rewriter
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.storage import Storage
@@ -27,7 +27,12 @@ from annotator.runtime.worker import identity
 
 
 def update_job(
-    job: AnnotationJob, display: Display, *, layers: Collection[str] = (), allow_loss: bool = False
+    job: AnnotationJob,
+    display: Display,
+    *,
+    layers: Collection[str] = (),
+    redo: bool = False,
+    allow_loss: bool = False,
 ) -> Result:
     """What is wanted goes into the plan at one stroke, and from then on any job goes on with it."""
     storage, chosen = Storage.at(job.output or ""), _known_layers(layers)
@@ -45,6 +50,9 @@ def update_job(
             model = _with_new_layers(storage, plan.model, chosen, job, makers)
         else:
             model = _with_new_base(storage, plan.model, job, makers, allow_loss=allow_loss)
+        # While shards lag behind the plan, a repeated command only resumes.
+        if redo and model == plan.model and all(record.model == model for record in read_records(storage)):
+            model = _next_round(model, chosen, makers)
         makers.check(model, plan.model)
         backfill(writer, plan)
         Rewriter(writer, plan, removals).rewrite()
@@ -106,11 +114,22 @@ def _with_new_layers(
                 f"the model {folder.card.name} has no layer {lacking[0]}: give one that has, with --model"
             )
         maker = identity(folder)
+        maker.round = next((each.round for each in (current, before) if each.hash == maker.hash), 0)
         maker.user_dictionary = (
             makers.take_dictionary(job.dictionary, folder) if job.dictionary else before.latest_dictionary
         )
         chosen |= dict.fromkeys(own, maker)
     return before.with_layers(chosen)
+
+
+def _next_round(model: ModelIdentity, layers: list[Layer], makers: Makers) -> ModelIdentity:
+    number = 1 + max(maker.round for maker in model.makers())
+
+    def again(maker: ModelIdentity) -> ModelIdentity:
+        return maker.model_copy(update={"round": number, "dictionary": makers.folder(maker).dictionary_id})
+
+    base = model if layers else again(model.base)
+    return base.with_layers({layer: again(model.maker_of(layer)) for layer in layers or model.layers})
 
 
 def _known_layers(names: Collection[str]) -> list[Layer]:

@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import unicodedata
 from functools import partial
 
 import pytest
@@ -67,6 +68,12 @@ def test_corrections_outlive_updates_and_only_their_own_layers_stay(tmp_path, ou
         )
         assert anna["corrected"] and jan["corrected"]
     assert_sound(out)
+
+
+def test_an_editors_padding_and_separate_accents_do_not_count(out):
+    edited = with_cell(exported(out)["c-2"], "żółwia", LEMMA, "żółwik ")
+    correct(out, [unicodedata.normalize("NFD", line) + "\r" for line in with_cell(edited, "Ala", 1, " Ala")])
+    assert row_of(out, "żółwia")["lemma"] == "żółwik"
 
 
 def test_new_heads_get_new_spines(out):

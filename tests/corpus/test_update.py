@@ -81,6 +81,17 @@ def test_one_layer_is_replaced_and_later_runs_keep_to_that(tmp_path, out, other)
     assert rows(out, "tokens")[: len(before)] == before
 
 
+def test_redo_annotates_again_with_the_same_model_and_resumes(tmp_path, out):
+    before = rows(out, "tokens")
+    assert "add --redo" in command("update", out)
+    assert killed(5, partial(command, "update", out, "--redo"), ["move"])
+    assert len(Corpus.open(out).shards) == 1
+    assert "Annotated 1 shard" in command("update", out, "--redo")
+    assert "2 of 2 shards: entities" in command("update", out, "--redo", "--layers", "entities")
+    assert "Nothing to do" in run(tmp_path, "--model", TINY, "--redo")
+    assert rows(out, "tokens") == before
+
+
 def test_what_would_spoil_other_layers_is_refused(tmp_path, out, other):
     before, lesser = contents(out), other_model(tmp_path / "lesser", ["sentences", "segments", "entities"])
     for options, message in [

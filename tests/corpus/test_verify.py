@@ -123,7 +123,7 @@ def test_a_stray_file_that_queries_would_read_is_found(job):
 
 
 def test_the_columns_and_the_table_of_format_2_are_checked(tmp_path, monkeypatch):
-    (fault,) = faults_with(tmp_path / "part", corrected=[True, True, False, False, False, False])
+    fault, _ = faults_with(tmp_path / "part", corrected=[True, True, False, False, False, False])
     assert "only a part of a sentence is marked" in fault
     speakers = [{"start": 0, "end": 3, "name": "A"}, {"start": 2, "end": 6, "name": "B"}]
     write_corpus(tmp_path / "speakers", [([DOCUMENTS[0] | {"speakers": speakers}], None)])

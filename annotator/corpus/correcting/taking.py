@@ -1,5 +1,6 @@
 """Turning an edited export into corrections. Nothing is stored until the whole file is found sound."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -30,6 +31,8 @@ from annotator.treebanks.reading import scheme_of
 
 Annotate = Callable[[Document, list[Span]], Sentence]
 """Gives the labels of the corpus's models for one sentence of a document, with these segments."""
+
+_LONGEST_TIDIED = 5_000  # Normalising takes quadratic time in a run of accents.
 
 
 @dataclass
@@ -133,7 +136,8 @@ class Taker:
 
 def _read(path: Path) -> tuple[list[Sentence], Layer]:
     """The sentences, and the layer that the file has in HEAD and DEPREL."""
-    sentences = list(conllu.parse(File(path, str(path)).lines(), str(path), check_misc_heads=False))
+    lines = map(_tidied, File(path, str(path)).lines())
+    sentences = list(conllu.parse(lines, str(path), check_misc_heads=False))
     if not sentences:
         raise UserError(f"{path} holds no sentence")
     is_marked = any(sentence.comments.get(conllu.SCHEME) == "pdb" for sentence in sentences)
@@ -144,6 +148,13 @@ def _read(path: Path) -> tuple[list[Sentence], Layer]:
             token.head, token.ud_head = token.ud_head, token.head
             token.relation, token.ud_relation = token.ud_relation, token.relation
     return sentences, "dependencies"
+
+
+def _tidied(line: str) -> str:
+    """Without the padding and the separate accents that an editor may leave."""
+    if len(line) > _LONGEST_TIDIED:
+        return line
+    return "\t".join(cell.strip(" \xa0") for cell in unicodedata.normalize("NFC", line).split("\t"))
 
 
 def _unknown(sentence: Sentence) -> UserError:
