@@ -1,21 +1,11 @@
-"""How common each name is in KWJP. It settles `Muska` as `Musk`, and `Zamościa` as `Zamość`."""
+"""How common each name is. It settles `Muska` as `Musk`, and `Zamościa` as `Zamość`."""
 
-import gzip
-from functools import cache
-from pathlib import Path
+from annotator.text.unknown.analogies import log_count
 
-COUNTS = Path(__file__).parent / "data" / "counts.txt.gz"
-"""Line n, from 0, lists the names whose count has n binary digits. `jobs/name_counts.py` makes it."""
+_LEAST_LOG_COUNT = 2
 
 
 def commonness(name: str) -> int:
-    """From 4 to about 17, or 0 for a rare name."""
-    return _digits().get(name, 0)
-
-
-@cache
-def _digits() -> dict[str, int]:
-    digits: dict[str, int] = {}
-    for number, line in enumerate(gzip.decompress(COUNTS.read_bytes()).decode().split("\n")):
-        digits.update(dict.fromkeys(line.split(), number))
-    return digits
+    """About the binary digits of its count in 100 million words: 3 to 17, or 0 for a rare name or none."""
+    logarithm = log_count(name) if name[:1].isupper() and not name.isupper() else 0
+    return round(1.44 * logarithm + 0.5) if logarithm >= _LEAST_LOG_COUNT else 0

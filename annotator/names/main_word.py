@@ -10,6 +10,7 @@ from annotator.names.commonness import commonness
 from annotator.names.letters import cased_like
 from annotator.names.lexicon import Cell, cell_of, look_up
 from annotator.names.name import Word, hyphenated_parts
+from annotator.text.tagset import FOREIGN
 
 _WEIGHTS = {
     "settlement": {
@@ -49,7 +50,7 @@ def read_noun(word: Word, kind: str, agreeing: Sequence[Collection[Cell]] = ()) 
     form, tagged = word.form, cell_of(word.tag)
     if bare := endings.without_marked_ending(form):
         return Read(bare, tagged, foreign=False)
-    if not form[-1:].islower():
+    if not form[-1:].islower() or word.tag == FOREIGN:
         return Read(form, tagged, foreign=True)
     if "-" in form.strip("-") and kind == "settlement" and not look_up(form).known:
         halves = [read_noun(half, kind) for half in hyphenated_parts(word)]

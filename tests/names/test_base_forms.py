@@ -23,6 +23,7 @@ orgName | „/„/interp~Gazecie/gazeta/sg:loc:f Wyborczej/wyborczy/adj:sg:loc:f
 orgName | Rakowa/Raków/sg:gen:m3 Częstochowa/Częstochowa/sg:nom:f | Raków Częstochowa
 placeName.settlement | Awdijiwce/Awdijiwce/sg:loc:n | Awdijiwka
 placeName.settlement | Lądku-Zdroju/Lądku-zdroj/sg:loc:m3 | Lądek-Zdrój
+orgName | New/New/ign York/York/ign Timesa/Times/sg:gen:m3 | New York Times
 orgName | PiS-u/PiS/sg:gen:m3 | PiS
 orgName | ZUSem/Zusem/sg:inst:m3 | ZUS
 orgName | ING/Inga/pl:gen:f | ING
