@@ -10,6 +10,7 @@ from annotator.columns import Columns
 from annotator.layers import FEATURE_PREFIX
 from annotator.model.vocabulary import NO_VALUE, Vocabulary
 from annotator.pipeline.proposals import find_punctuation
+from annotator.pipeline.word_columns import KEEPS_UPOS
 from annotator.trees import polish_ud, ud
 from annotator.trees.parsing import Proposals, Trees, Words, parse
 from annotator.trees.ud import Kind, Trait
@@ -49,6 +50,9 @@ class UniversalDecoder:
         ]
         upos = self._settle_upos(given, proposals, pa.array(words["token"]), lemma_traits)
         traits, are_permitted = self._feature_traits(upos, feats)
+        if KEEPS_UPOS in words:  # A verb that the user listed may still be an auxiliary.
+            is_listed_verb = np.isin(upos, (_AUX, _VERB)) & (lemma_traits != Trait.NONE)
+            lemma_traits[np.asarray(words[KEEPS_UPOS]) & ~is_listed_verb] = Trait.SETTLED
 
         if self._is_polish:
             proposals.weigh_relations()

@@ -67,7 +67,14 @@ _GROUPS = {"nsubj": SUBJECT, "csubj": SUBJECT, "obj": OBJECT}
 _NOMINALS = _set("NOUN PROPN PRON")
 _OF_NOMINALS = _set("nsubj obj iobj obl vocative dislocated expl nmod")
 _FOLLOW_THEIR_HEADS = _set("conj fixed flat goeswith appos")
-_SUBSTITUTES = {"obj": "iobj", "obl": "nmod", "nsubj": "obj", "det": "amod", "cop": "parataxis"}
+_SUBSTITUTES = {
+    "obj": "iobj",
+    "obl": "nmod",
+    "nsubj": "obj",
+    "det": "amod",
+    "cop": "parataxis",
+    "advmod": "obl",
+}
 OBSOLETE_IN_POLISH = {"obl:cmpr": "advcl:cmp", "advcl:cmpr": "advcl:cmp"}
 """Relations of PDB-UD's earlier releases, and what it has now."""
 
@@ -83,6 +90,8 @@ class Trait(IntEnum):
     """A copula may also be an auxiliary."""
     EXPRESSION = 5
     """The network takes it for the first word of a fixed expression."""
+    SETTLED = 6
+    """No relation may change its UPOS."""
 
 
 class Kind(NamedTuple):
@@ -149,7 +158,7 @@ def _role(kind: Kind, relation: str, language: Language) -> Role:
     elif upos == kind.upos or (kind.trait == Trait.EXPRESSION and base in _OF_EXPRESSIONS):
         cost = 0.0
     else:
-        cost = RETAGGING
+        cost = FORBIDDEN if kind.trait == Trait.SETTLED else RETAGGING
     is_possessive = (base, upos, kind.trait) == ("det", "DET", Trait.POSSESSIVE)
     return Role(
         group=_group(kind, relation),

@@ -14,6 +14,7 @@ from annotator.arrays import offsets_of
 from annotator.model.values import Outputs
 from annotator.model.vocabulary import Vocabulary
 from annotator.pipeline.trees import TreeDecoder
+from annotator.pipeline.word_columns import KEEPS_UPOS
 from annotator.trees import hybrid
 from annotator.trees.dependencies import best_trees
 
@@ -118,6 +119,16 @@ def test_whatever_the_network_says_the_trees_obey_both_schemes(fast, validator, 
         for head, relation in arcs:
             if head and arcs[head - 1][1] in ("punct", "aglt", "refl", "neg"):
                 assert relation in ("punct", "abbrev_punct")
+
+
+def test_a_settled_upos_stays_and_the_relation_gives_way(fast, validator):
+    labels = fast.folder.vocabulary.labels
+    outputs, offsets, words = noise(labels, 60)
+    n = offsets[-1]
+    words |= {"token": ["to"] * n, "lemma": ["to"] * n, "upos": ["X"] * n, "feats": ["Foreign=Yes"] * n}
+    columns = decode(labels, outputs, offsets, words | {KEEPS_UPOS: [True] * n})
+    assert set(columns["upos"]) == {"X"}
+    assert not any(errors(validator, sentence) for sentence in sentences(columns, offsets))
 
 
 def test_labels_of_an_unknown_scheme_get_the_best_tree_and_the_relations_for_its_heads():
