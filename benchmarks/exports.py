@@ -7,13 +7,11 @@ Each figure is that of a whole `annotator export --workers 1`: start-up, countin
 in user and system time together. The exit status is 1 if cwb or conllu falls below its floor.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import click
+from measuring import run_command
 
 from annotator.corpus.reader import Corpus
 from annotator.exports import FORMATS
@@ -24,16 +22,10 @@ FLOORS = {"conllu": 200_000, "cwb": 200_000}
 def measure(corpus: str, format_name: str) -> tuple[float, int, int]:
     """CPU seconds, peak memory and the size of the output."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "annotator", "export", corpus, "--format", format_name]
-        command += ["--output", f"{folder}/export", "--workers", "1"]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-        assert process.stderr is not None
-        messages = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise click.ClickException(messages)
+        options = ["--format", format_name, "--output", f"{folder}/export", "--workers", "1"]
+        _, seconds, peak = run_command("export", corpus, *options)
         size = sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), size
+    return seconds, peak, size
 
 
 @click.command(help=__doc__)

@@ -2,9 +2,13 @@
 
 import io
 import json
+import os
+import subprocess
+import sys
 from itertools import islice
-from time import process_time
+from time import monotonic, process_time
 
+import click
 import pyarrow as pa
 
 from annotator.model.engine import LocalEngine
@@ -27,3 +31,16 @@ class TimedEngine(LocalEngine):
         outputs = self.engine.run(batch)
         self.seconds += process_time() - start
         return outputs
+
+
+def run_command(*arguments):
+    """Runs `annotator`, and gives its wall seconds, CPU seconds and peak bytes of memory."""
+    start = monotonic()
+    command = [sys.executable, "-m", "annotator", *arguments]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    messages = process.stderr.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise click.ClickException(messages)
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return monotonic() - start, usage.ru_utime + usage.ru_stime, peak

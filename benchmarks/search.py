@@ -10,15 +10,13 @@ status is 1 if a query of two segments misses the floor.
 
 import os
 import shlex
-import subprocess
-import sys
 import tempfile
-import time
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
 import click
+from measuring import run_command
 
 from annotator.corpus import layout
 from annotator.corpus.plan import PlanStep, step_file
@@ -78,15 +76,7 @@ def enlarge(small: Corpus, folder: Path, n_segments: int) -> int:
 
 def measure(corpus: str, arguments: list[str]) -> tuple[float, float, int]:
     """Seconds, CPU seconds and peak memory."""
-    command = [sys.executable, "-m", "annotator", "search", corpus, *arguments]
-    start = time.monotonic()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    assert process.stderr is not None
-    messages = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException(messages)
-    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
+    return run_command("search", corpus, *arguments)
 
 
 @click.command(help=__doc__)

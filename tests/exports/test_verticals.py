@@ -1,4 +1,4 @@
-"""The verticals, read by the rules of each engine's indexer. `test_searching.py` runs the engines."""
+"""The verticals, read by the rules of each engine's indexer."""
 
 import csv
 import gzip

@@ -30,7 +30,6 @@ def labels_of(data: Aligned, word_cache: WordCache) -> Labels:
 
     readers: dict[str, Callable[[Token], Label]] = {
         "tag": lambda token: token.tag,
-        "rule": lambda token: token.lemma and rule_of(token.form, token.lemma),
         "case": lambda token: token.lemma and lemmas.case_of(token.lemma),
         "upos": lambda token: token.upos,
         FEATURE_PREFIX: lambda token: token.feats,
@@ -44,6 +43,9 @@ def labels_of(data: Aligned, word_cache: WordCache) -> Labels:
     labels: Labels = {
         name: list(map(read, tokens)) for name, read in readers.items() if layer_of(name) in layers
     }
+    if "lemma" in layers:  # A rule is applied to the normal spelling, so it is learnt from that.
+        pairs = zip(tokens, data.forms, strict=True)
+        labels["rule"] = [token.lemma and rule_of(form, token.lemma) for token, form in pairs]
     if "tag" in labels and corpus.tagset == "old":
         resolve = cache(lambda entry, lemma, tag: _current_tags(word_cache, entry, lemma, tag))
         entries = data.pieces.entry[data.firsts].tolist()

@@ -103,7 +103,8 @@ def taught_lemmas(data: Data, word_cache: WordCache, known: dict[str, list[str]]
         dataset = aligned.dataset
         if "lemma" in set(dataset.corpus.own_conventions).union(*dataset.taught.values()):
             continue
-        for form, lemma, tag in {(token.form, token.lemma, token.tag) for token in aligned.tokens}:
+        pairs = zip(aligned.forms, aligned.tokens, strict=True)
+        for form, lemma, tag in {(form, token.lemma, token.tag) for form, token in pairs}:
             if lemma and tag and _decoded(form, lemma, tag, word_cache.analyser) != lemma:
                 found.setdefault(form, set()).add(lemma)
     return {form: sorted(found[form]) for form in sorted(found)}
