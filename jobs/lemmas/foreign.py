@@ -8,13 +8,13 @@ from itertools import islice
 from math import log
 from pathlib import Path
 
-from sources import data_folder, kwjp_counts, rows_of, tokens_of, write_table
+from sources import data_folder, kwjp_counts, rows_of, write_table
 
 from annotator.text.dictionary import Dictionary
 from annotator.text.unknown.foreign import STEPS, trigrams
 
-POLISH_TEXTS = {"kwjp": None, "web": None, "pdb-sentences": None, "sejm": 8000, "novels": 12}
-"""And how many documents of each are read."""
+POLISH_TEXTS = {"kwjp": None, "web": None, "sejm": 8000, "novels": 12}
+"""And how many documents of each are read. No source here may forbid commercial use."""
 
 # The data has little of these languages, so each of their commonest words is given one probability.
 FUNCTION_WORDS = """
@@ -25,6 +25,11 @@ FUNCTION_WORDS = """
     uma não do da em com eu você sunt ad ab ex cum sed ut quod quae quid qui hoc nec sum esse ergo sine
     pro sub vel aut atque enim omnia het een van ik niet zijn dat op voor je wat ook maar ich du wir ihr
     mich dich mir dir bin bist hast habe mein dein nein bitte danke jsem jsou není nebo když který také
+    der die das den dem des ein eine einen einem einer eines und oder aber denn dass daß weil wenn als wie
+    ist sind war waren wird werden wurde hat haben hatte kann können muss müssen soll will sein nicht kein
+    keine auch noch nur schon sehr mehr so dann doch ja hier jetzt immer er sie es man sich uns ihm ihn ihre
+    seine alle alles diese dieser was wer wo in im an am auf aus bei bis durch für gegen mit nach ohne
+    über unter vom von vor zu zum zur
 """
 FUNCTION_WORD_PROBABILITY = 0.0015
 MIN_PROBABILITY = 1.5e-6
@@ -45,7 +50,7 @@ def lower_case(counts: Counter[str]) -> Counter[str]:
 
 
 def foreign_probabilities(data: Path) -> dict[str, float]:
-    """English, German, and the words that KWJP tags as foreign, in rough shares."""
+    """English, and the words that KWJP tags as foreign, in rough shares."""
     english = count_words(row[0] for path in sorted(data.glob("parallel/*.tsv.zst")) for row in rows_of(path))
     # A word that is always written with a capital is a name, in any language.
     english = Counter(
@@ -55,13 +60,12 @@ def foreign_probabilities(data: Path) -> dict[str, float]:
             if english[word.lower()] > 1 or word[:2] in ("I", "I'")
         }
     )
-    german = count_words(token.form for token in tokens_of(data / "gold/potsdam/tiger-xml.tar.zst"))
     quoted: Counter[str] = Counter()
     for lemma, word_class, count in kwjp_counts(data):
         if word_class in ("xxx", "xxs") and _WORD.fullmatch(lemma) and lemma.islower():
             quoted[lemma] += count
     probabilities = dict.fromkeys(FUNCTION_WORDS.split(), FUNCTION_WORD_PROBABILITY)
-    for counts, share in ((english, 0.55), (german, 0.15), (quoted, 0.15)):
+    for counts, share in ((english, 0.55), (quoted, 0.2)):
         total = counts.total()
         for word, count in lower_case(counts).items():
             probabilities[word] = probabilities.get(word, 0) + share * count / total
