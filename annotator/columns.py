@@ -19,7 +19,11 @@ TOKENS = pa.schema(
         column("position", pa.int32(), "Counted from 1 within the sentence"),
         column("start", pa.int32(), "Code points into the document's untouched text"),
         column("end", pa.int32(), "Code points into the document's untouched text, exclusive"),
-        column("token", pa.string(), "The segment, in NFC and without invisible format characters"),
+        column(
+            "token",
+            pa.string(),
+            "The segment as written, in NFC and without invisible characters or line breaks",
+        ),
         column("space_after", pa.bool_(), "Whether white space follows the segment in the text"),
         column("lemma", pa.string(), "The dictionary form: kot"),
         column("tag", pa.string(), "The morphosyntactic tag: subst:sg:nom:m2"),

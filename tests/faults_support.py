@@ -62,6 +62,7 @@ class InlinePool:
         if folder.hash not in _workers:
             _workers[folder.hash] = ShardWorker(folder)
             _workers[folder.hash]._engine.own  # noqa: B018 (its folder may be gone when it is next used)
+        _workers[folder.hash]._folder = folder
         self._worker, self._writer = _workers[folder.hash], writer.for_worker()
 
     def resize(self, _):

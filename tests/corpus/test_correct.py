@@ -6,7 +6,7 @@ import unicodedata
 from functools import partial
 
 import pytest
-from corpus_support import contents, rows, write_lines
+from corpus_support import contents, rows, write_jsonl, write_lines
 from faults_support import command, killed, other_model
 from updating_support import (
     assert_sound,
@@ -170,6 +170,20 @@ def test_corrections_follow_their_text_through_edits_and_a_takedown_leaves_no_tr
     assert has_trace(out, "bizon")
     command("remove", out, "a.jsonl#3")
     assert not any(has_trace(out, word) for word in ("bizon", "goni", "owszem", "Pies"))
+    assert_sound(out)
+
+
+def test_broken_words_markup_and_spaced_numbers_survive_every_step(tmp_path):
+    text = "<p>Ich przedsta-\nwiciel <b>ma</b>&nbsp;35 000 kotów.</p>\n\n<p>Ge\u0328s\u0301 je\u00add.</p>"
+    source, out = write_jsonl(tmp_path / "in/a.jsonl", {"a": text}), tmp_path / "out"
+    run(tmp_path)
+    before, other = rows(out, "tokens", "token", "start", "end"), other_model(tmp_path / "other")
+    command("update", out, "--model", other, "--layers", "entities,ud")
+    assert rows(out, "tokens", "token", "start", "end") == before
+    correct(out, bare("a-1", "Ich|przedsta-|wiciel|ma|35 000|kotów."), bare("a-2", "Gę|ś|jed|."))
+    write_jsonl(source, {"a": "Wstęp.\n\n" + text})
+    run(tmp_path, "--redo")
+    assert sentences_of(out, "a")[1:] == ["*Ich|przedsta-|wiciel|ma|35 000|kotów.", "*Gę|ś|jed|."]
     assert_sound(out)
 
 

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 from corpus_support import contents, rows, write_jsonl
 from faults_support import TINY, command, killed, other_model
-from updating_support import TEXTS, assert_sound, run, sentences_of, without
+from updating_support import TEXTS, assert_sound, metadata, run, sentences_of, without
 
 from annotator.corpus.reader import Corpus
 from annotator.errors import UserError
@@ -207,4 +207,23 @@ def test_what_0_2_0_could_not_read_is_no_change_until_redo(tmp_path):
     command(*job, "--redo")
     speakers = dict(rows(out, "documents", "source", "speakers"))
     assert speakers == {"README.md": None, "a.txt": None, "b.xml": [{"start": 0, "end": 12, "name": "Ala"}]}
+    assert_sound(out)
+
+
+def test_a_stored_corpus_of_format_2_opens_and_goes_on(tmp_path):
+    """Never regenerate these files. They lack the copy of their model, which is the tiny one."""
+    folder = shutil.copytree(SAMPLES / "format_2", tmp_path / "copy")
+    out = folder / "corpus"
+    assert_sound(out)
+    assert "Nothing to do" in command("run", folder / "in", "-o", out, "--model", TINY)
+    assert "Annotated 1 shard" in command("update", out, "--redo")
+    assert metadata(out)["a"] == {"genre": "prasa", "rok": 1998, "folder": "in"}
+    assert rows(out, "documents", "doc_id", "duplicate_of", "speakers") == [
+        ("a", None, None),
+        ("c", "a", None),
+        ("b.xml#1", None, [{"start": 0, "end": 12, "name": "Ala"}]),
+        ("c.conllu#1", None, None),
+    ]
+    assert {("Ania", True), ("KOT", False)} <= set(rows(out, "tokens", "lemma", "corrected"))
+    assert sentences_of(out, "c.conllu#1") == ["Nowy Targ|śpi"]
     assert_sound(out)

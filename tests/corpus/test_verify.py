@@ -11,7 +11,6 @@ from support import annotator
 
 from annotator.columns import TOKENS
 from annotator.corpus import commit
-from annotator.corpus.checking.checks import spells
 from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
 from annotator.names.table import ENTITIES
@@ -133,16 +132,3 @@ def test_the_columns_and_the_table_of_format_2_are_checked(tmp_path, monkeypatch
     monkeypatch.setattr(commit, "entity_rows", lambda *_, **__: ENTITIES.empty_table())
     (fault,) = faults_with(tmp_path / "entities", ne=["B-persName", *["O"] * 5])
     assert "entities are not those of the column `ne`" in fault
-
-
-@pytest.mark.parametrize(
-    ("text", "token", "is_spelt"),
-    [
-        ("przy- \r\n kład", "przykład", True),
-        ("biało-\nczerwony", "biało-czerwony", True),
-        ("35\u00a0000", "35 000", True),
-        ("przy-kład", "przykład", False),
-    ],
-)
-def test_a_token_may_lack_only_the_hyphen_at_a_lines_end(text, token, is_spelt):
-    assert spells(text, token) == is_spelt

@@ -1,6 +1,5 @@
 """What must hold for the rows of one shard. Each check yields a sentence for each kind of fault."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import accumulate
@@ -17,8 +16,6 @@ COLUMNS = [
     *("doc_id", "paragraph", "sentence", "position", "start", "end", "token"),
     *("head", "ud_head", "spine", "attach_to", "attach_height", "space_after", "ne", "corrected"),
 ]
-
-_HYPHEN_AT_LINE_END = re.compile(r"[-¬=\u2010-\u2013](?=[^\S\n\r]*[\n\r\x85\u2028\f])")
 
 
 def row_faults(documents: pa.Table, tokens: pa.Table) -> Iterator[str]:
@@ -130,10 +127,8 @@ class _Rows:
 
 
 def spells(text: str, token: str) -> bool:
-    """Whether a token is this text, but for normalisation, white space and a hyphen that breaks a word."""
-    if text == token or _decomposed(text) == _decomposed(token):
-        return True
-    return _decomposed(_HYPHEN_AT_LINE_END.sub("", text)) == _decomposed(token)
+    """Whether a token is this text, but for normalisation, white space and invisible characters."""
+    return text == token or _decomposed(text) == _decomposed(token)
 
 
 def _decomposed(text: str) -> list[tuple[int, int, str]]:

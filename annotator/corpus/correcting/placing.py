@@ -77,11 +77,17 @@ def _context(text: str, start: int, end: int) -> tuple[str, str]:
 
 def _occurrences(correction: Correction, text: str) -> Iterator[Placed]:
     """With any white space, as the text may have been wrapped anew."""
-    first = correction.tokens[0].start
-    words = (correction.text[token.start - first : token.end - first].split() for token in correction.tokens)
-    groups = ["(" + r"\s+".join(map(re.escape, parts)) + ")" for parts in words]
-    for match in re.finditer(r"[\s\xad\u200b\ufeff]*".join(groups), text):
-        yield Placed(correction, [match.span(number + 1) for number in range(len(groups))])
+    first, done, pattern = correction.tokens[0].start, 0, ""
+    for token in correction.tokens:
+        start, end = token.start - first, token.end - first
+        if done:  # Markup may stand between tokens.
+            pattern += (
+                "".join(rf"\s*{re.escape(part)}" for part in correction.text[done:start].split()) + r"\s*"
+            )
+        pattern += "(" + r"\s+".join(map(re.escape, correction.text[start:end].split())) + ")"
+        done = end
+    for match in re.finditer(pattern, text):
+        yield Placed(correction, [match.span(number + 1) for number in range(len(correction.tokens))])
 
 
 def _fit(placed: Placed, text: str) -> int:

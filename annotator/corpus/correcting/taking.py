@@ -111,6 +111,7 @@ class Taker:
         earlier = {number: placed for number, placed in located.items() if placed}
         earlier_columns = {tuple(placed.spans): placed.correction.columns for placed in earlier.values()}
         starts, added = [sentence.span[0] for sentence in stored], []
+        spacing = {token.end: token.space_after for sentence in stored for token in sentence.tokens}
         for sentence in sorted(own, key=lambda each: each.span):
             spans = [token.span for token in sentence.tokens]
             first, last = bisect_right(starts, sentence.span[0]) - 1, bisect_left(starts, sentence.span[1])
@@ -123,7 +124,7 @@ class Taker:
                 taken.n_unchanged += 1
                 continue
             for token in sentence.tokens:
-                token.space_after = bool(GAP.match(text, token.end))
+                token.space_after = spacing.get(token.end, bool(GAP.match(text, token.end)))
             columns = list(dict.fromkeys([*columns, *earlier_columns.get(tuple(spans), [])]))
             added.append(Placed(correction_in(text, sentence.tokens, columns), spans))
             taken.n_new_spines += int(edit.has_new_spines)
