@@ -46,7 +46,7 @@ def score_scans(model, path, n_pages):
             if page["text"][start:end] == "-\n":
                 outcomes["At a hyphen"].append(is_joined)
     for name, joined in outcomes.items():
-        print(f"{name}: {sum(joined) / len(joined):.1%} of {len(joined):,} broken words are joined")
+        print(f"{name}: {sum(joined) / max(len(joined), 1):.1%} of {len(joined):,} broken words are joined")
 
 
 def without_diacritics(conllu_line):

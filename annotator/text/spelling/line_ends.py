@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from itertools import product
+from itertools import islice, product
 
 from annotator.text.characters import FILLER, normalise
 from annotator.text.dictionary import Analyser, Analysis, analyses_of
@@ -33,6 +33,7 @@ _ANY_BREAK = re.compile(
 
 # After these a hyphen is left hanging: `dwu- i trzyletnie`.
 _CONJUNCTIONS = frozenset(["i", "a", "lub", "albo", "oraz", "czy", "ani", "bądź", "do", "po", "jak"])
+_MAX_VARIANTS = 16
 _RARE_BESIDE_FIRST_PART = math.log(12)
 """A joined word this much rarer than its first part is before a hyphen was such a compound."""
 
@@ -119,5 +120,5 @@ def _readings(word: str, analyser: Analyser) -> list[Analysis]:
     others = modern_spellings(word)
     if word.isascii():
         halves = ([half, *variants(half)] for half in word.split("-"))
-        others += map("-".join, product(*halves))
+        others += map("-".join, islice(product(*halves), _MAX_VARIANTS))
     return [item for other in others for item in readings_of(analyser, other)]
