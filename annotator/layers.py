@@ -13,7 +13,7 @@ FEATURE_PREFIX = "feats."
 
 
 @dataclass(frozen=True)
-class Parts:
+class LayerParts:
     outputs: tuple[str, ...] = ()
     """What the network predicts for it."""
     columns: tuple[str, ...] = ()
@@ -24,19 +24,19 @@ class Parts:
     """The column with the model's confidence in it."""
 
 
-PARTS: dict[Layer, Parts] = {
-    "sentences": Parts(),
-    "segments": Parts(("segment",)),
-    "tag": Parts(("tag",), ("tag",), "tag", "tag_confidence"),
-    "lemma": Parts(("rule", "case"), ("lemma",), "lemma"),
-    "upos": Parts(("upos",), ("upos",), "UPOS"),
-    "feats": Parts((), ("feats",), "features"),
-    "dependencies": Parts(("arcs", "relation"), ("head", "relation"), "head", "head_confidence"),
-    "spines": Parts(
+PARTS: dict[Layer, LayerParts] = {
+    "sentences": LayerParts(),
+    "segments": LayerParts(("segment",)),
+    "tag": LayerParts(("tag",), ("tag",), "tag", "tag_confidence"),
+    "lemma": LayerParts(("rule", "case"), ("lemma",), "lemma"),
+    "upos": LayerParts(("upos",), ("upos",), "UPOS"),
+    "feats": LayerParts((), ("feats",), "features"),
+    "dependencies": LayerParts(("arcs", "relation"), ("head", "relation"), "head", "head_confidence"),
+    "spines": LayerParts(
         ("spine", "attach_to", "attach_height"), ("spine", "attach_to", "attach_height"), "spine"
     ),
-    "ud": Parts(("ud_arcs", "ud_relation"), ("ud_head", "ud_relation"), "head in UD"),
-    "entities": Parts(("ne",), ("ne",), "entity label"),
+    "ud": LayerParts(("ud_arcs", "ud_relation"), ("ud_head", "ud_relation"), "head in UD"),
+    "entities": LayerParts(("ne",), ("ne",), "entity label"),
 }
 
 COLUMNS = {layer: parts.columns for layer, parts in PARTS.items() if parts.columns}

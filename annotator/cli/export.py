@@ -92,7 +92,7 @@ def export(
         )
     counts = ", ".join(_counted(count, unit) for unit, count in summary.counts.items())
     click.echo(f"Wrote {summary.path}: {counts}.")
-    exception = f", apart from the {summary.omitted:,} regions noted below" * bool(summary.omitted)
+    exception = f", apart from the {summary.omitted:,} regions noted below" if summary.omitted else ""
     whole = "selected documents" if where else "corpus"
     if corrected or least_confident:
         whole = "chosen sentences"

@@ -47,7 +47,7 @@ def show(subject: str, doc: str | None, extent: str | None, output: str | None, 
         raise UserError("the text has no words to show")
     tokens = showing.select(shown, first, last)
     if path:
-        hint = "; choose others with --sentences" * (not extent and len(tokens) < len(shown.tokens))
+        hint = "; choose others with --sentences" if not extent and len(tokens) < len(shown.tokens) else ""
         click.echo(f"Wrote {path}: {showing.write(shown, tokens, path)}{hint}.")
     else:
         for sentence in to_sentences(tokens):

@@ -39,8 +39,8 @@ def _blocks(result: Result, details: bool) -> Iterator[str]:
     derived = result["gold_constituents"] == "rule-derived"
 
     def name(key: str) -> str:
-        return _NAMES.get(key, key.replace("_", " ").capitalize()) + " *" * (
-            derived and key.endswith(_OF_TREES)
+        return _NAMES.get(key, key.replace("_", " ").capitalize()) + (
+            " *" if derived and key.endswith(_OF_TREES) else ""
         )
 
     yield f"{result['gold']}, from {result['input']}"

@@ -27,34 +27,34 @@ class Request(NamedTuple):
     max_seconds: float
 
 
-class Fault(NamedTuple):
+class Refusal(NamedTuple):
     """An InputError, in a form that can be pickled."""
 
     reason: str
     message: str
 
 
-def _answer(request: Request) -> Extracted | Fault | UserError:
+def _answer(request: Request) -> Extracted | Refusal | UserError:
     try:
         extract = import_module(request.module).extract
         signal.setitimer(signal.ITIMER_PROF, request.max_seconds)  # Its signal ends the process.
         faulthandler.dump_traceback_later(_WALL_SECONDS_PER_CPU_SECOND * request.max_seconds, exit=True)
         extracted: Extracted = extract(*request.arguments)
     except InputError as fault:
-        return Fault(fault.reason, str(fault))
+        return Refusal(fault.reason, str(fault))
     except ImportError as error:
         return UserError(f"a library for reading is missing ({error}); install annotator again")
     except MemoryError:
-        return Fault("too_large", f"reading it takes over {MAX_MEMORY >> 30} GiB of memory")
+        return Refusal("too_large", f"reading it takes over {MAX_MEMORY >> 30} GiB of memory")
     except RecursionError:
-        return Fault("too_deep", "it is nested too deeply")
+        return Refusal("too_deep", "it is nested too deeply")
     except Exception as error:  # Damage may surface as any exception.
-        return Fault("corrupt", f"the file is damaged or is not what its name says: {error}")
+        return Refusal("corrupt", f"the file is damaged or is not what its name says: {error}")
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         faulthandler.cancel_dump_traceback_later()
     if len(extracted.text) > request.max_chars:
-        return Fault(
+        return Refusal(
             "too_large", f"over the limit of {request.max_chars:,} characters (--max-document-chars)"
         )
     return extracted

@@ -14,7 +14,7 @@ from functools import cache
 from typing import Any
 
 from annotator.errors import InputError, UserError
-from annotator.extraction.child import Fault, Request
+from annotator.extraction.child import Refusal, Request
 from annotator.extraction.result import Extracted
 
 MAX_SECONDS = 60.0
@@ -71,7 +71,7 @@ def extract(module: str, *arguments: object, max_chars: int) -> Extracted:
     if not kept:
         with _KEPT_LOCK, suppress(sqlite3.OperationalError):  # It is full.
             _kept().execute("REPLACE INTO answers VALUES (?, ?)", (key, pickle.dumps(answer)))
-    if isinstance(answer, Fault):
+    if isinstance(answer, Refusal):
         raise InputError(*answer)
     return answer
 
@@ -86,22 +86,22 @@ def _kept() -> sqlite3.Connection:
     return database
 
 
-def _answer(request: bytes) -> Extracted | Fault | UserError:
+def _answer(request: bytes) -> Extracted | Refusal | UserError:
     # A death is blamed on the document only if a new process dies of it too.
     for is_retry in (False, True):
         child = _Child() if is_retry else _idle_child()
         try:
-            answer: Extracted | Fault | UserError = child.ask(request)
+            answer: Extracted | Refusal | UserError = child.ask(request)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             if child.close() == -signal.SIGPROF:
-                return Fault("too_slow", f"reading it takes over {MAX_SECONDS:g} seconds of CPU time")
+                return Refusal("too_slow", f"reading it takes over {MAX_SECONDS:g} seconds of CPU time")
         except BaseException:
             child.close()
             raise
         else:
             _IDLE.append(child)
             return answer
-    return Fault("corrupt", "the library that reads it crashed, ran out of memory or hung")
+    return Refusal("corrupt", "the library that reads it crashed, ran out of memory or hung")
 
 
 def _idle_child() -> _Child:

@@ -105,14 +105,14 @@ def _windows(subwords: np.ndarray, firsts: np.ndarray, counts: np.ndarray, shape
 
     places = np.arange(width) - n_before
     is_text = (places >= 0) & (places < sizes[:, None])
-    within = (starts[:, None] + places) * is_text
+    within = np.where(is_text, starts[:, None] + places, 0)
     ids = np.where(is_text, subwords[firsts[sentence, :1] + within], shape.padding).astype(np.int64)
     ids[:, :n_before] = shape.before
     for step, special in enumerate(shape.after):
         ids[np.arange(len(ids)), n_before + sizes + step] = special
     owners = np.repeat(np.arange(counts.size), counts.ravel())
 
-    first = (firsts - firsts[:, :1]) * (counts > 0)
+    first = np.where(counts > 0, firsts - firsts[:, :1], 0)
     window = ((first - (room - stride) // 2) // stride).clip(0, n_windows[:, None] - 1)
     place = n_before + first - window * stride
     row = (offsets_of(n_windows)[:-1, None] + window) * width

@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 from functools import cache
 
-from annotator.names.lexicon import Cell, look_up, nominative_plurals
+from annotator.names.lexemes import Inflection, look_up, nominative_plurals
 
 _ENDING = re.compile(r"(?:ego|emu|ej|[yi](?:mi|m|ch)?|[aąe])$")
 CASES_IN_ORDER = ("nom", "gen", "dat", "acc", "inst", "loc", "voc")
@@ -19,7 +19,7 @@ _ENDINGS = {
 }
 
 
-def cells_by_ending(form: str) -> list[Cell]:
+def cells_by_ending(form: str) -> list[Inflection]:
     """Where the form may stand, if it is an adjective."""
     ending = _ending(form.lower())
     return _cells(ending) if ending else []
@@ -31,10 +31,10 @@ def _ending(form: str) -> str:
 
 
 @cache
-def _cells(ending: str) -> list[Cell]:
+def _cells(ending: str) -> list[Inflection]:
     hard = "y" + ending[1:] if ending[0] == "i" else ending
     return [
-        Cell(number, case, gender)
+        Inflection(number, case, gender)
         for (number, gender), row in _ENDINGS.items()
         for case, own in zip(CASES_IN_ORDER, row.split(), strict=True)
         if own == hard

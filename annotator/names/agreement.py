@@ -3,8 +3,8 @@
 import re
 
 from annotator.names.adjectives import cells_by_ending
-from annotator.names.lexicon import cell_of, is_adjective, look_up
-from annotator.names.name import Name, Word
+from annotator.names.lexemes import cell_of, is_adjective, look_up
+from annotator.names.name import Name, NameWord
 
 _AFTER_THEIR_NOUN = re.compile(
     "główn|wojewódzk|powiatow|stołeczn|okręgow|rejonow|generaln|poselsk|parlamentarn"
@@ -16,7 +16,7 @@ _RARE_IN_NOUNS = ("ej", "ego", "ym", "im", "ych", "ich", "ą")
 _MOST_ADJECTIVES = 4
 
 
-def may_be_adjective(word: Word) -> bool:
+def may_be_adjective(word: NameWord) -> bool:
     if not word.form[-1].islower() or not cells_by_ending(word.form):
         return False
     return is_adjective(word.tag) or bool(look_up(word.form).adjectives)
@@ -31,7 +31,7 @@ def is_mistagged_adjective(name: Name, index: int) -> bool:
     return may_be_adjective(words[0]) and agrees_with_next(name, index)
 
 
-def is_attribute(word: Word, kind: str) -> bool:
+def is_attribute(word: NameWord, kind: str) -> bool:
     """Whether a word whose ending suits the noun before it is an adjective, however it is tagged."""
     if is_adjective(word.tag) or word.form.endswith(("skiej", "ckiej", "ską", "cką")):
         return True

@@ -2,7 +2,7 @@
 
 from annotator.names.derived import derived_base
 from annotator.names.letters import with_capitals, without_shouting
-from annotator.names.name import BaseForm, Name, Word, spell
+from annotator.names.name import BaseForm, Name, NameWord, spell
 from annotator.names.people import person_forms
 from annotator.names.phrases import NounPhrase
 from annotator.trees.entities import Entity
@@ -25,7 +25,7 @@ _MONTHS = frozenset(
 )
 
 
-def polish_bases(words: tuple[Word, ...], entities: list[Entity], opens_sentence: bool) -> list[BaseForm]:
+def polish_bases(words: tuple[NameWord, ...], entities: list[Entity], opens_sentence: bool) -> list[BaseForm]:
     """For an entity and those nested in it, as `to_spans` gives them."""
     bases = []
     of_person: dict[int, str] = {}

@@ -4,8 +4,8 @@ import re
 
 from annotator.names import adjectives, nouns
 from annotator.names.commonness import commonness
-from annotator.names.lexicon import Entry, cell_of, look_up
-from annotator.names.name import Name, Word
+from annotator.names.lexemes import Lexeme, cell_of, look_up
+from annotator.names.name import Name, NameWord
 
 _RELATIONAL = re.compile(r"(?:(?<=[sc])|(?<=dz))(?:k(?:i|ie|a|ą|iego|iemu|iej|imi?|ich|o|u)|cy)$")
 _OF_ACRONYM = re.compile(r"([A-ZĄĆĘŁŃÓŚŹŻ]\w*[A-ZĄĆĘŁŃÓŚŹŻ]-?)(o?w(?:sk|iec|c)\w*)")
@@ -65,7 +65,7 @@ def _is_place(form: str) -> bool:
     return any("place" in entry.classes for entry in look_up(form).nouns)
 
 
-def _adjective_lemma(word: Word) -> str:
+def _adjective_lemma(word: NameWord) -> str:
     form, lemma = word.form.lower(), word.lemma.lower()
     if _RELATIONAL.search(form):
         return _RELATIONAL.sub("ki", form)
@@ -95,7 +95,7 @@ def _word_for_person(name: Name, kind: str) -> str | None:
             if entry.cells[0].gender == gender and entry.lemma.lower() == word.lemma.lower()
         ]
 
-    def preference(entry: Entry) -> tuple[bool, float, bool]:
+    def preference(entry: Lexeme) -> tuple[bool, float, bool]:
         likeness = max(nouns.likeness(cell, tagged) for cell in entry.cells)
         return (
             entry.lemma.lower() == word.lemma.lower(),
@@ -106,7 +106,7 @@ def _word_for_person(name: Name, kind: str) -> str | None:
     return max(people, key=preference).lemma if people else None
 
 
-def _is_for_person(entry: Entry, name: Name, kind: str) -> bool:
+def _is_for_person(entry: Lexeme, name: Name, kind: str) -> bool:
     lemma, gender = entry.lemma, entry.cells[0].gender
     if "common" not in entry.classes or entry.plural_only:
         return False
@@ -121,7 +121,7 @@ def _is_for_person(entry: Entry, name: Name, kind: str) -> bool:
     return lemma[0].isupper() or bool(_INHABITANT.search(lemma))
 
 
-def _unknown_word_for_person(word: Word, kind: str) -> str | None:
+def _unknown_word_for_person(word: NameWord, kind: str) -> str | None:
     is_man = ":m1" in word.tag
     if is_man or word.form.islower():
         for ending, pattern in _UNKNOWN_INHABITANTS.items():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from annotator.names.lexicon import Cell
+from annotator.names.lexemes import Inflection
 
 _MARKED = re.compile(
     r"(.+?)(?:['’`´](?:a|u|y|owi|e?m|ie|e?go|e?mu|ów|ami|ach)|-(?:a|u|y|owi|i?em|ie|ów|om|ami|ach|ę|ą))"
@@ -85,7 +85,7 @@ _PLURAL = """
     for ending, cases in [("ów", "gen,acc"), ("om", "dat"), ("ami", "inst"), ("ach", "loc")]
 )
 
-Rule = tuple[str, re.Pattern[str], list[str], frozenset[Cell]]
+Rule = tuple[str, re.Pattern[str], list[str], frozenset[Inflection]]
 
 
 def without_marked_ending(form: str) -> str | None:
@@ -96,7 +96,7 @@ def without_marked_ending(form: str) -> str | None:
     return match[1] or match[2] if match else None
 
 
-def guesses(form: str) -> Iterator[tuple[str, frozenset[Cell], bool]]:
+def guesses(form: str) -> Iterator[tuple[str, frozenset[Inflection], bool]]:
     """Each nominative, the cells in which it has this form, and whether it is the ending's likeliest."""
     for ending, before, replacements, cells in _rules().get(form[-1:], ()):
         stem = form.removesuffix(ending)
@@ -112,7 +112,9 @@ def _rules() -> dict[str, list[Rule]]:
     for number, table in [("sg", _SINGULAR), ("pl", _PLURAL)]:
         for line in filter(str.strip, table.splitlines()):
             before, ending, replacements, cases, genders = line.split()
-            cells = [Cell(number, case, gender) for case in cases.split(",") for gender in genders.split(",")]
+            cells = [
+                Inflection(number, case, gender) for case in cases.split(",") for gender in genders.split(",")
+            ]
             rule = (
                 ending,
                 re.compile(f"(?:{before})$"),

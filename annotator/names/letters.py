@@ -3,7 +3,7 @@
 from os.path import commonprefix
 
 from annotator.names.commonness import commonness
-from annotator.names.lexicon import look_up
+from annotator.names.lexemes import look_up
 from annotator.names.name import Name
 
 GENERIC = frozenset(["ulica", "ul", "województwo", "woj", "powiat", "gmina", "św"])

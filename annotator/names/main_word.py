@@ -8,8 +8,8 @@ from typing import NamedTuple
 from annotator.names import endings, nouns
 from annotator.names.commonness import commonness
 from annotator.names.letters import cased_like
-from annotator.names.lexicon import Cell, cell_of, look_up
-from annotator.names.name import Word, hyphenated_parts
+from annotator.names.lexemes import Inflection, cell_of, look_up
+from annotator.names.name import NameWord, hyphenated_parts
 from annotator.text.tagset import FOREIGN
 
 _WEIGHTS = {
@@ -40,12 +40,12 @@ _WELL_KNOWN = 10
 
 class Read(NamedTuple):
     base: str
-    cell: Cell | None
+    cell: Inflection | None
     foreign: bool
     """Whether it has no ending because it takes none, as `Deutsche` in `Deutsche Banku`."""
 
 
-def read_noun(word: Word, kind: str, agreeing: Sequence[Collection[Cell]] = ()) -> Read:
+def read_noun(word: NameWord, kind: str, agreeing: Sequence[Collection[Inflection]] = ()) -> Read:
     """The reading that best suits the model's lemma and tag, the kind of name, and the adjectives' cells."""
     form, tagged = word.form, cell_of(word.tag)
     if bare := endings.without_marked_ending(form):
@@ -80,7 +80,7 @@ def read_noun(word: Word, kind: str, agreeing: Sequence[Collection[Cell]] = ()) 
     return Read(nouns.nominative(form, noun, cell), cell, takes_no_endings or mistagged)
 
 
-def _is_plain(word: Word, tagged: Cell, kind: str) -> bool:
+def _is_plain(word: NameWord, tagged: Inflection, kind: str) -> bool:
     """Whether the model's reading needs no second look, as with most words."""
     lemma = word.lemma
     if not word.tag.startswith("subst") or not lemma:

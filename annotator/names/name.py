@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Word(NamedTuple):
+class NameWord(NamedTuple):
     """One segment of a name. What the model does not give is empty."""
 
     form: str
@@ -19,7 +19,7 @@ class Word(NamedTuple):
 
 
 class Name(NamedTuple):
-    words: tuple[Word, ...]
+    words: tuple[NameWord, ...]
     type: str
     depth: int
     """0 unless it is part of another name."""
@@ -38,7 +38,7 @@ class BaseForm(NamedTuple):
     """Whether it is an adjective or a word for a person made from a name: `polski`, `warszawiak`."""
 
 
-def spell(words: Sequence[Word], forms: Sequence[str]) -> str:
+def spell(words: Sequence[NameWord], forms: Sequence[str]) -> str:
     """The forms, spaced as the words are."""
     if len(forms) == 1:
         return forms[0]
@@ -46,7 +46,7 @@ def spell(words: Sequence[Word], forms: Sequence[str]) -> str:
     return "".join(spaced).rstrip()
 
 
-def hyphenated_parts(word: Word) -> list[Word]:
+def hyphenated_parts(word: NameWord) -> list[NameWord]:
     """Each with its part of the lemma, if that has as many."""
     forms, lemmas = word.form.split("-"), word.lemma.split("-")
     if len(lemmas) != len(forms):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from annotator.names import endings
 from annotator.names.commonness import commonness
 from annotator.names.letters import cased_like
-from annotator.names.lexicon import Cell, Entry, cell_of, is_noun, look_up, nominative_plurals
-from annotator.names.name import Word
+from annotator.names.lexemes import Inflection, Lexeme, cell_of, is_noun, look_up, nominative_plurals
+from annotator.names.name import NameWord
 
 Weights = Mapping[str, float]
 """For one kind of name, what each class of the dictionary is worth, and a `guess` by the ending."""
@@ -20,14 +20,14 @@ _ORDINARY_COMMONNESS = 7
 
 class Noun(NamedTuple):
     lemma: str
-    cells: Collection[Cell]
+    cells: Collection[Inflection]
     score: float
     """How likely it is, whatever its cell."""
-    entry: Entry | None = None
+    entry: Lexeme | None = None
     """Without one, `lemma` is the nominative in the number of its cells."""
 
 
-def candidates(word: Word, weights: Weights) -> list[Noun]:
+def candidates(word: NameWord, weights: Weights) -> list[Noun]:
     """From the dictionary and the model, and by the ending unless the dictionary has a common name."""
     form, lemma = word.form, word.lemma.lower()
     nouns = []
@@ -56,7 +56,7 @@ def candidates(word: Word, weights: Weights) -> list[Noun]:
     return nouns
 
 
-def worth_as_it_stands(word: Word) -> float:
+def worth_as_it_stands(word: NameWord) -> float:
     """The score of reading the word as a name with no ending."""
     return _worth(word.form, word.lemma.lower(), commonness(word.form))
 
@@ -65,7 +65,7 @@ def _worth(lemma: str, models_lemma: str, digits: int) -> float:
     return _A_DIGIT_OF_COMMONNESS * digits + (_MODELS_LEMMA if lemma.lower() == models_lemma else 0.0)
 
 
-def likeness(cell: Cell, tagged: Cell | None) -> float:
+def likeness(cell: Inflection, tagged: Inflection | None) -> float:
     """How far a cell agrees with the model's. With no tag, the nominative singular is likeliest."""
     if cell == tagged:
         return 3.0
@@ -81,7 +81,7 @@ def likeness(cell: Cell, tagged: Cell | None) -> float:
     return score
 
 
-def nominative(form: str, noun: Noun, cell: Cell) -> str:
+def nominative(form: str, noun: Noun, cell: Inflection) -> str:
     """In the same number, with the form's capitals."""
     if cell.case == "nom":
         return form

@@ -5,7 +5,7 @@ import re
 from annotator.names import endings
 from annotator.names.commonness import commonness
 from annotator.names.letters import PREPOSITIONS, cased_like
-from annotator.names.name import Name, Word, hyphenated_parts
+from annotator.names.name import Name, NameWord, hyphenated_parts
 from annotator.names.person_words import PersonWord
 
 _WELL_KNOWN = 8
@@ -38,7 +38,7 @@ def person_forms(name: Name) -> list[str]:
     return _in_english(words, forms)
 
 
-def _declined(words: tuple[Word, ...]) -> list[int]:
+def _declined(words: tuple[NameWord, ...]) -> list[int]:
     """Not initials, numerals, particles such as `van der`, or what follows `z` in `Jan z Kęt`."""
     declined = []
     for index, word in enumerate(words):
@@ -52,12 +52,12 @@ def _declined(words: tuple[Word, ...]) -> list[int]:
     return declined
 
 
-def _is_nominative(words: list[Word]) -> bool:
+def _is_nominative(words: list[NameWord]) -> bool:
     """Most names are, and need no dictionary."""
     return all(":nom:" in word.tag for word in words) and bool(_SURELY_NOMINATIVE.search(words[-1].form))
 
 
-def _is_plain(words: list[Word]) -> bool:
+def _is_plain(words: list[NameWord]) -> bool:
     """Whether the model gave every word one tag and a well-known lemma, which need no second look."""
     tag = words[0].tag
     return tag.startswith("subst:sg") and all(
@@ -68,7 +68,7 @@ def _is_plain(words: list[Word]) -> bool:
     )
 
 
-def _is_shared_surname(first: Word, last: Word) -> bool:
+def _is_shared_surname(first: NameWord, last: NameWord) -> bool:
     plural = last.form.endswith(("cy", "ich", "imi", "im", "owie", "ów", "om", "ami", "ach"))
     return plural and ":sg:" in first.tag and ":pl:" in last.tag
 
@@ -87,7 +87,7 @@ def _one_of_family(name: Name, declined: list[int]) -> list[str]:
     return forms
 
 
-def _halves(word: Word, *, is_last: bool) -> list[PersonWord]:
+def _halves(word: NameWord, *, is_last: bool) -> list[PersonWord]:
     """Of a double-barrelled name."""
     if "-" not in word.form or endings.without_marked_ending(word.form):
         return [PersonWord(word, is_last=is_last)]
@@ -95,7 +95,7 @@ def _halves(word: Word, *, is_last: bool) -> list[PersonWord]:
     return [*(PersonWord(part, is_last=False) for part in first), PersonWord(last, is_last=is_last)]
 
 
-def _in_english(words: tuple[Word, ...], forms: list[str]) -> list[str]:
+def _in_english(words: tuple[NameWord, ...], forms: list[str]) -> list[str]:
     """`Marka` is `Mark` before a foreign surname."""
     if forms[0] in _ENGLISH and forms[0] != words[0].form and _FOREIGN_SPELLING.search(" ".join(forms[1:])):
         return [_ENGLISH[forms[0]], *forms[1:]]

@@ -6,12 +6,12 @@ from operator import add
 
 from annotator.names import adjectives, endings, nouns
 from annotator.names.letters import cased_like
-from annotator.names.lexicon import Cell, cell_of, is_adjective, look_up
-from annotator.names.name import Word
+from annotator.names.lexemes import Inflection, cell_of, is_adjective, look_up
+from annotator.names.name import NameWord
 from annotator.names.nouns import Noun
 
 CELLS = [
-    Cell(number, case, gender)
+    Inflection(number, case, gender)
     for number, gender in [("sg", "m1"), ("sg", "f"), ("pl", "m1")]
     for case in adjectives.CASES_IN_ORDER
 ]
@@ -25,7 +25,7 @@ _N_OBLIQUE = 6
 class PersonWord:
     """`scores` has a number for each of `CELLS`."""
 
-    def __init__(self, word: Word, *, is_last: bool) -> None:
+    def __init__(self, word: NameWord, *, is_last: bool) -> None:
         self._form = word.form
         self._bare = endings.without_marked_ending(word.form)
         self._nouns: dict[int, Noun] = {}
@@ -39,7 +39,7 @@ class PersonWord:
                     self._offer(noun, _place(cell), noun.score)
                 # A man may bear a feminine noun: `Jan Maria`.
                 if noun.entry and (cell.number, cell.gender) == ("sg", "f"):
-                    self._offer(noun, _place(Cell("sg", cell.case, "m1")), noun.score - 2.0)
+                    self._offer(noun, _place(Inflection("sg", cell.case, "m1")), noun.score - 2.0)
         self.scores = list(map(add, self.scores, _votes(word.tag)))
 
     def _offer(self, noun: Noun, place: int, score: float) -> None:
@@ -56,7 +56,7 @@ class PersonWord:
         return nouns.nominative(self._form, noun, cell)
 
 
-def _candidates(word: Word) -> list[Noun]:
+def _candidates(word: NameWord) -> list[Noun]:
     """An adjective is among them with no lemma."""
     found = []
     for noun in nouns.candidates(word, _WEIGHTS):
@@ -70,7 +70,7 @@ def _candidates(word: Word) -> list[Noun]:
     return found
 
 
-def _without_ending(word: Word, is_last: bool) -> list[float]:
+def _without_ending(word: NameWord, is_last: bool) -> list[float]:
     """Each cell's score if the word stays as it is: `Bruno`, a woman's `Merkel`, `Xi` in `Xi Jinpinga`."""
     if _SURELY_DECLINED.search(word.form):
         return [-2.0] * len(CELLS)
@@ -85,7 +85,7 @@ def _without_ending(word: Word, is_last: bool) -> list[float]:
 
 
 @lru_cache(maxsize=1 << 7)
-def _place(cell: Cell) -> int:
+def _place(cell: Inflection) -> int:
     """Where in `CELLS` a noun of any gender belongs when it is a person's name."""
     is_woman = (cell.number, cell.gender) == ("sg", "f")
     return CELLS.index(cell if is_woman else cell._replace(gender="m1"))

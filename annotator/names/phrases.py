@@ -10,7 +10,7 @@ from annotator.names.agreement import (
     modifies_next,
 )
 from annotator.names.letters import GENERIC, PREPOSITIONS, cased_like
-from annotator.names.lexicon import Cell, cell_of, is_adjective
+from annotator.names.lexemes import Inflection, cell_of, is_adjective
 from annotator.names.main_word import read_noun
 from annotator.names.name import Name
 from annotator.text.tagset import CASES
@@ -78,12 +78,12 @@ class NounPhrase:
         several = any(form in _LINKS for form in self._forms)
         return self._words[head].lemma in GENERIC and head + 1 < len(self._words) and not several
 
-    def _adjective(self, index: int, cell: Cell) -> None:
+    def _adjective(self, index: int, cell: Inflection) -> None:
         form = self._forms[index]
         if cell in adjectives.cells_by_ending(form):
             self._forms[index] = cased_like(form, adjectives.nominative(form, cell.number, cell.gender))
 
-    def _following(self, head: int, cell: Cell) -> None:
+    def _following(self, head: int, cell: Inflection) -> None:
         for index in range(head + 1, len(self._words)):
             word = self._words[index]
             if word.form in _LINKS or word.tag.startswith(("adja", "adv")):
@@ -97,7 +97,7 @@ class NounPhrase:
             elif not self._apposition(index, cell):
                 return
 
-    def _apposition(self, index: int, cell: Cell) -> bool:
+    def _apposition(self, index: int, cell: Inflection) -> bool:
         """Declines a second noun of the same case: `Górze Kalwarii`, `Prawa i Sprawiedliwości`."""
         word = self._words[index]
         if not word.form[0].isalpha() or word.tag.startswith(("prep", "brev")):
@@ -134,7 +134,7 @@ class NounPhrase:
 
     def _after_abbreviation(self, head: int) -> None:
         """`ul. Długiej`, `woj. pomorskim`: the abbreviation gives the gender."""
-        singular = {Cell("sg", case, _ABBREVIATED[self._forms[head].lower()]) for case in CASES}
+        singular = {Inflection("sg", case, _ABBREVIATED[self._forms[head].lower()]) for case in CASES}
         for index in range(head + 1, len(self._words)):
             word = self._words[index]
             if word.form in (".", "-") or word.tag.startswith("adja"):

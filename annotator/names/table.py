@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from annotator.columns import TOKENS, column
 from annotator.names.base_forms import polish_bases
-from annotator.names.name import BaseForm, Word, spell
+from annotator.names.name import BaseForm, NameWord, spell
 from annotator.sentences.sentence import Sentence
 from annotator.sentences.table import TokenRows
 from annotator.trees.entities import OUTSIDE, Entity, to_spans
@@ -36,7 +36,7 @@ _MOST_WORDS = 50
 """A longer entity is a list that the model took for a name, and stays as it is."""
 
 Segment = tuple[str, str, bool, str, str, int, str]
-"""The token as written, then the fields of a `Word`."""
+"""The token as written, then the fields of a `NameWord`."""
 Found = tuple[int, int, str, str, str, bool]
 """An entity's first and last segment within the outermost one, then its type, text, base and `derived`."""
 
@@ -123,7 +123,7 @@ def _segments(inside: dict[str, pa.Array], starts: np.ndarray) -> list[Segment]:
 def _entities(segments: tuple[Segment, ...], opens_sentence: bool, polish: bool) -> tuple[Found, ...]:
     """An outermost entity and those in it."""
     written = [segment[0] for segment in segments]
-    words = tuple(Word(*segment[1:]) for segment in segments)
+    words = tuple(NameWord(*segment[1:]) for segment in segments)
     entities = _spans(tuple(word.label for word in words))
     if polish and len(words) <= _MOST_WORDS and all(word.form for word in words):
         bases = polish_bases(words, entities, opens_sentence)
@@ -140,7 +140,7 @@ def _spans(labels: tuple[str, ...]) -> list[Entity]:
     return to_spans(labels)
 
 
-def _plain_base(words: tuple[Word, ...]) -> BaseForm:
+def _plain_base(words: tuple[NameWord, ...]) -> BaseForm:
     """In another language a word has its lemma, and a phrase stays as it is."""
     if len(words) == 1 and words[0].lemma:
         return BaseForm(words[0].lemma, derived=False)

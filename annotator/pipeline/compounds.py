@@ -12,22 +12,22 @@ from annotator.text.word_cache import Pieces, WordCache
 HYPHEN = "-"
 
 
-class Word(NamedTuple):
+class CompoundWord(NamedTuple):
     piece: int
     """Its first piece in the block."""
     entry: int
 
 
-def words_of(span: range, pieces: Pieces, word_cache: WordCache) -> list[Word]:
+def words_of(span: range, pieces: Pieces, word_cache: WordCache) -> list[CompoundWord]:
     """The words that hyphens join, less any clitics at the end. None if the token is not made that way."""
     entries = {piece: word_cache.entries[pieces.entry[piece]] for piece in span}
 
-    def word(members: range) -> Word:
-        return Word(
+    def word(members: range) -> CompoundWord:
+        return CompoundWord(
             members.start, word_cache.segment_entry("".join(entries[piece].form for piece in members))
         )
 
-    def is_known(item: Word) -> bool:
+    def is_known(item: CompoundWord) -> bool:
         return bool(word_cache.entries[item.entry].analyses)
 
     while len(span) > 1 and _is_clitic(entries[span[-1]]):

@@ -12,7 +12,7 @@ from annotator.pipeline.universal import UniversalDecoder
 from annotator.trees import pdb, ud
 from annotator.trees.dependencies import best_trees
 from annotator.trees.grammar import ROOT_RELATION
-from annotator.trees.parsing import Proposals, Words, parse
+from annotator.trees.parsing import Proposals, SegmentFacts, parse
 from annotator.trees.spines import SpineAssembler, Spines
 
 _AUXILIARY_SPINE = "VP>V"
@@ -103,7 +103,7 @@ class _PdbDecoder:
         proposals.weigh_relations()
         heads, relations, confidence = parse(
             proposals,
-            Words(
+            SegmentFacts(
                 kinds=is_mark.astype(np.int32),
                 is_punctuation=is_mark,
                 is_leaf=np.zeros_like(is_mark),

@@ -12,7 +12,7 @@ from annotator.model.vocabulary import NO_VALUE, Vocabulary
 from annotator.pipeline.proposals import find_punctuation
 from annotator.pipeline.word_columns import KEEPS_UPOS
 from annotator.trees import polish_ud, ud
-from annotator.trees.parsing import Proposals, Trees, Words, parse
+from annotator.trees.parsing import Proposals, SegmentFacts, Trees, parse
 from annotator.trees.ud import Kind, Trait
 
 _EXPRESSION = "ExtPos"
@@ -56,7 +56,7 @@ class UniversalDecoder:
 
         if self._is_polish:
             proposals.weigh_relations()
-        described = Words(
+        described = SegmentFacts(
             kinds=upos * len(Trait) + np.where(traits == Trait.NONE, lemma_traits, traits),
             is_punctuation=upos == _PUNCT,
             is_leaf=upos == _PUNCT,

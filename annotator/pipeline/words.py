@@ -8,7 +8,7 @@ from annotator.columns import Columns
 from annotator.model.values import Outputs
 from annotator.model.vocabulary import Vocabulary
 from annotator.pipeline import context
-from annotator.pipeline.compounds import HYPHEN, Word, words_of
+from annotator.pipeline.compounds import HYPHEN, CompoundWord, words_of
 from annotator.pipeline.morphology import Morphology
 from annotator.pipeline.prepare import Block
 from annotator.pipeline.word_columns import WordColumns
@@ -37,7 +37,7 @@ class WordDecoder:
         return columns
 
     def _label_compounds(
-        self, compounds: dict[int, list[Word]], block: Block, outputs: Outputs, columns: Columns
+        self, compounds: dict[int, list[CompoundWord]], block: Block, outputs: Outputs, columns: Columns
     ) -> None:
         """Replaces their morphology in `columns`."""
         pieces, entries = np.array([word for words in compounds.values() for word in words]).T
@@ -60,7 +60,7 @@ class WordDecoder:
             columns[name] = pc.replace_with_mask(pa.array(columns[name]), is_compound, replacements[name])
 
 
-def _compounds(block: Block, firsts: np.ndarray, entries: np.ndarray) -> dict[int, list[Word]]:
+def _compounds(block: Block, firsts: np.ndarray, entries: np.ndarray) -> dict[int, list[CompoundWord]]:
     """The words of each given token that has several pieces, and that the dictionary lacks as a whole."""
     pieces, word_cache = block.pieces, block.word_cache
     ends = np.append(firsts[1:], len(pieces))

@@ -54,7 +54,7 @@ def check_target(target: Path, is_folder: bool, *, overwrite: bool = False) -> N
     if count := changes[0]:
         raise UserError(
             f"{target} differs from what was written there, as {_files(count)} changed, new or gone "
-            f"({changes[1]}{', ...' * (count > 1)}): {advice}"
+            f"({changes[1]}{(', ...' if count > 1 else '')}): {advice}"
         )
 
 

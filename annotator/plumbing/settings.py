@@ -38,7 +38,7 @@ def validate(model: type[S], content: dict[str, Any], source: object) -> S:
     except ValidationError as error:
         faults = (
             ".".join(map(str, fault["loc"]))
-            + ": " * bool(fault["loc"])
+            + (": " if fault["loc"] else "")
             + fault["msg"].removeprefix("Value error, ")
             for fault in error.errors()
         )

@@ -33,7 +33,8 @@ class Editor:
             token = tokens[index]
             if token.ud_head and index not in settled:
                 relation = self._relation(index, token.ud_head - 1, labels)
-                self._counts[LABELLED] += relation != token.ud_relation
+                if relation != token.ud_relation:
+                    self._counts[LABELLED] += 1
                 token.ud_relation = relation
 
     def _find_rules(
@@ -71,7 +72,8 @@ class Editor:
             return False
         for target in rule.to:
             if (head := self._find(target, index)) is not None:
-                self._counts[REPAIRED] += token.ud_head != head + 1
+                if token.ud_head != head + 1:
+                    self._counts[REPAIRED] += 1
                 self._attach(index, head, keeps_dependents=rule.keeps_dependents)
                 token.ud_relation = rule.relation
                 return True

@@ -19,9 +19,9 @@ from annotator.search.query import (
     DOCUMENT,
     ORDERS,
     SPANS,
-    Comparison,
     Pattern,
     QueryError,
+    ValueTest,
     comparisons_in,
     matched_span,
     spans_in,
@@ -111,7 +111,7 @@ class Checker:
         found = self._fields.find(name)
         return Field(found, prefers_metadata=prefers_metadata) if found else None
 
-    def _check_attribute(self, kind: str | None, comparison: Comparison) -> None:
+    def _check_attribute(self, kind: str | None, comparison: ValueTest) -> None:
         name, at = comparison.attribute, comparison.at
         if kind is None:
             if name not in _ATTRIBUTES:
@@ -128,7 +128,7 @@ class Checker:
             raise QueryError(f"<{kind}/> has no attribute {name!r}: {nearest(name, SPANS[kind])}", at)
         self.needs.spans[kind].add(name)
 
-    def _check_value(self, kind: str | None, comparison: Comparison) -> None:
+    def _check_value(self, kind: str | None, comparison: ValueTest) -> None:
         name, sign = comparison.attribute, comparison.sign
         if sign in ORDERS:
             if (kind, name) not in _NUMBERS:

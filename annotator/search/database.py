@@ -12,7 +12,7 @@ from annotator.errors import UserError
 from annotator.exports.rendering.attributes import SETS
 from annotator.plumbing.processes import count_cores
 from annotator.search.expressions import translate
-from annotator.search.query import ORDERS, Comparison, QueryError
+from annotator.search.query import ORDERS, QueryError, ValueTest
 
 Database = duckdb.DuckDBPyConnection
 
@@ -59,7 +59,7 @@ def connect() -> Iterator[Database]:
             raise
 
 
-def satisfies(database: Database, comparison: Comparison, values: pa.Array, *, is_set: bool) -> np.ndarray:
+def satisfies(database: Database, comparison: ValueTest, values: pa.Array, *, is_set: bool) -> np.ndarray:
     """For each value, whether the comparison holds. A set is its members with bars between them."""
     database.register("labels", pa.table({"label": values}))
     if comparison.sign in ORDERS:
@@ -80,7 +80,7 @@ def is_set(kind: str | None, attribute: str) -> bool:
     return kind is None and attribute in SETS
 
 
-def _matching(comparison: Comparison, is_set: bool) -> str:
+def _matching(comparison: ValueTest, is_set: bool) -> str:
     def matches(text: str) -> str:
         if "d" in comparison.flags:
             return f"regexp_full_match(strip_accents({text}), strip_accents($1))"

@@ -5,7 +5,7 @@ In RE2, `\w`, `\d`, `\s` and `[:alpha:]` know only ASCII, so each is spelt out b
 
 import re
 
-from annotator.search.query import Comparison, QueryError
+from annotator.search.query import QueryError, ValueTest
 
 _WORD = r"\p{L}\p{N}_"
 _SPACE = r"\p{Z}\t-\r\x{85}"
@@ -54,7 +54,7 @@ _PIECE = re.compile(
 )
 
 
-def translate(comparison: Comparison) -> str:
+def translate(comparison: ValueTest) -> str:
     """What a value must match as a whole."""
     is_plain = comparison.sign == "==" or "l" in comparison.flags
     expression = _quoted(comparison.value) if is_plain else _spelt_out(comparison)
@@ -66,7 +66,7 @@ def _quoted(text: str) -> str:
     return re.sub(r"[!-/:-@\[-^`{-~]", r"\\\g<0>", text)
 
 
-def _spelt_out(comparison: Comparison) -> str:
+def _spelt_out(comparison: ValueTest) -> str:
     text, place, pieces, in_class = comparison.value, 0, [], False
     while found := _PIECE.match(text, place):
         piece, at = found[0], comparison.value_at + 1 + place

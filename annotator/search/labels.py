@@ -15,7 +15,7 @@ from annotator.layers import FEATURE_PREFIX
 from annotator.model.folder import SHIPPED, VOCABULARY
 from annotator.search.database import NONE, Database, is_set, satisfies
 from annotator.search.mistakes import nearest
-from annotator.search.query import Comparison, QueryError
+from annotator.search.query import QueryError, ValueTest
 from annotator.search.rows import whole_batch
 from annotator.treebanks.edges import HEAD
 from annotator.trees.entities import to_spans
@@ -41,7 +41,7 @@ class Labels:
         self._corpus = corpus
         self._database = database
 
-    def check(self, kind: str | None, comparison: Comparison) -> None:
+    def check(self, kind: str | None, comparison: ValueTest) -> None:
         """Refuse a value that can match no label. Each of `"adj|subst"` must match one."""
         if (source := _LABELLED.get((kind, comparison.attribute))) is None:
             return
@@ -64,7 +64,7 @@ class Labels:
                     )
                 raise QueryError(f"no {wanted.attribute} matches {value!r}: {advice}", wanted.value_at)
 
-    def note(self, kind: str | None, comparison: Comparison) -> str | None:
+    def note(self, kind: str | None, comparison: ValueTest) -> str | None:
         """A warning for a label that has finer ones, which it does not match."""
         source, label = _LABELLED.get((kind, comparison.attribute)), comparison.value
         # The parts of a person's name lie inside a persName, so nothing is missed there.

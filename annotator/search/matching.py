@@ -12,8 +12,7 @@ import pyarrow as pa
 
 from annotator.search.database import Database, is_set, satisfies
 from annotator.search.query import (
-    Choice,
-    Comparison,
+    Alternatives,
     Condition,
     Edge,
     Filter,
@@ -22,9 +21,10 @@ from annotator.search.query import (
     Pattern,
     Query,
     Repeat,
-    Segment,
+    SegmentPattern,
     Series,
     Span,
+    ValueTest,
     matched_span,
     spans_in,
 )
@@ -76,7 +76,7 @@ class _Matcher:
         match pattern:
             case Span() | Edge():
                 return self._spans_sql(pattern, stop)
-            case Choice(items):
+            case Alternatives(items):
                 span = "span" if matched_span(pattern) else "0 AS span"
                 options = (f"SELECT first, next, {span} FROM ({self.matches(item, stop)})" for item in items)
                 return " UNION ".join(options)
@@ -116,7 +116,7 @@ class _Matcher:
         """Matches grow from left to right, from an empty one at every row. They carry their `stop`."""
         start = f"SELECT i AS first, i AS next, {stop} AS stop FROM segments"
         sql, is_single = start, True
-        for are_segments, run in groupby(items, lambda item: isinstance(item, Segment)):
+        for are_segments, run in groupby(items, lambda item: isinstance(item, SegmentPattern)):
             for step in [Series(tuple(run))] if are_segments else run:
                 # At the start a match is at its own row, and needs no join to see it.
                 rows = f"(SELECT *, i AS first, i AS next, {stop} AS stop FROM segments)"
@@ -124,7 +124,7 @@ class _Matcher:
                 if isinstance(step, Series) and are_segments:
                     sql = self._segments_step(rows, step)
                     continue
-                if isinstance(step, Repeat) and isinstance(step.item, Segment):
+                if isinstance(step, Repeat) and isinstance(step.item, SegmentPattern):
                     sql = self._run_step(
                         rows if step.item.condition else f"({sql})", step, step.item.condition
                     )
@@ -136,7 +136,7 @@ class _Matcher:
 
     def _segments_step(self, rows: str, run: Series) -> str:
         """Segments in a row are one scan, over columns that are shifted by each one's place."""
-        segments = [item for item in run.items if isinstance(item, Segment)]
+        segments = [item for item in run.items if isinstance(item, SegmentPattern)]
         conditions = [self._condition(each.condition, None, shift) for shift, each in enumerate(segments)]
         end = f"next + {len(segments)}"
         holds = " AND ".join([*conditions, f"{end} <= stop"])
@@ -171,12 +171,12 @@ class _Matcher:
                 return f"(NOT {self._condition(inner, kind, shift)})"
             case Junction(operator, conditions):
                 return f"({f' {operator} '.join(self._condition(each, kind, shift) for each in conditions)})"
-            case Comparison(attribute) if kind is None:
+            case ValueTest(attribute) if kind is None:
                 values, index = self._window.values(attribute)
                 holds = satisfies(self._database, condition, values, is_set=is_set(kind, attribute))
                 shifted = pa.array(holds).take(index[shift:])
                 return self._add(pa.concat_arrays([shifted, pa.repeat(False, self._end + 1 - len(shifted))]))
-            case Comparison(attribute) if kind:
+            case ValueTest(attribute) if kind:
                 coded = self._window.spans(kind)[attribute].combine_chunks().dictionary_encode()
                 holds = satisfies(self._database, condition, coded.dictionary, is_set=False)
                 return self._add(holds.take(np.asarray(coded.indices)), self._spans[f"{kind}_spans"])

@@ -16,8 +16,7 @@ from annotator.search.query import (
     DOCUMENT,
     LONG_SPANS,
     SPANS,
-    Choice,
-    Comparison,
+    Alternatives,
     Condition,
     Edge,
     Filter,
@@ -27,9 +26,10 @@ from annotator.search.query import (
     Query,
     QueryError,
     Repeat,
-    Segment,
+    SegmentPattern,
     Series,
     Span,
+    ValueTest,
     parts,
     reach,
 )
@@ -98,7 +98,7 @@ def parse(text: str) -> Query:
         raise UserError(
             f"a match could be over {MOST_REACH:,} segments long: give the repeats bounds, such as {{1,5}}"
         )
-    if not any(isinstance(part, Segment | Span) for part in parts(query.pattern)):
+    if not any(isinstance(part, SegmentPattern | Span) for part in parts(query.pattern)):
         raise UserError("the query matches no segment: <s> is where a sentence begins, and <s/> is all of it")
     return query
 
@@ -135,8 +135,10 @@ class _Builder(Transformer):
         return Filter(item, str(relation), other, negation is not None)
 
     def choice(self, *items: Pattern) -> Pattern:
-        conditions = [item.condition for item in items if isinstance(item, Segment) and item.condition]
-        return Segment(self.either(*conditions)) if len(conditions) == len(items) else Choice(items)
+        conditions = [item.condition for item in items if isinstance(item, SegmentPattern) and item.condition]
+        return (
+            SegmentPattern(self.either(*conditions)) if len(conditions) == len(items) else Alternatives(items)
+        )
 
     def series(self, *items: Pattern) -> Series:
         _refuse_long_spans(Series(items))
@@ -154,17 +156,17 @@ class _Builder(Transformer):
             raise QueryError("a repeat is {LEAST,MOST}, and MOST must be at least LEAST and 1", _at(bounds))
         return Repeat(item, least, most)
 
-    def segment(self, condition: Condition | None) -> Segment:
-        return Segment(condition)
+    def segment(self, condition: Condition | None) -> SegmentPattern:
+        return SegmentPattern(condition)
 
-    def word(self, value: Token, flags: Token | None) -> Segment:
-        return Segment(self.comparison(value.update(value="word"), "=", value, flags))
+    def word(self, value: Token, flags: Token | None) -> SegmentPattern:
+        return SegmentPattern(self.comparison(value.update(value="word"), "=", value, flags))
 
     def span(self, name: Token, *conditions: Condition) -> Span:
         kind = DOCUMENT if name == "text" else str(name)
         if kind.startswith("c_"):
             # Manatee's export has a structure for each category.
-            kind, conditions = "c", (Comparison("cat", "==", kind[2:], "", _at(name), _at(name)), *conditions)
+            kind, conditions = "c", (ValueTest("cat", "==", kind[2:], "", _at(name), _at(name)), *conditions)
         if kind not in SPANS:
             raise QueryError(f"there is no span {kind!r}: {nearest(kind, SPANS)}", _at(name))
         return Span(kind, self.both(*conditions) if conditions else None, _at(name))
@@ -202,7 +204,7 @@ class _Builder(Transformer):
         text = unicodedata.normalize("NFC", value if value.type == "NUMBER" else value[1:-1])
         if plain == "==" or "l" in letters:
             text = re.sub(r"""\\(["'\\])""", r"\1", text)
-        found = Comparison(str(attribute), plain, text, letters, _at(attribute), _at(value))
+        found = ValueTest(str(attribute), plain, text, letters, _at(attribute), _at(value))
         return Not(found) if sign in _NEGATED else found
 
 

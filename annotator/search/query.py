@@ -29,7 +29,7 @@ class QueryError(UserError):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ValueTest:
     """`sign` is `=` for a regular expression, `==` for plain text, `contains`, or one of the `ORDERS`."""
 
     attribute: str
@@ -52,11 +52,11 @@ class Junction:
     conditions: tuple["Condition", ...]
 
 
-Condition = Comparison | Not | Junction
+Condition = ValueTest | Not | Junction
 
 
 @dataclass(frozen=True)
-class Segment:
+class SegmentPattern:
     condition: Condition | None
 
 
@@ -81,7 +81,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Alternatives:
     items: tuple["Pattern", ...]
 
 
@@ -102,14 +102,14 @@ class Filter:
     is_negated: bool
 
 
-Pattern = Segment | Span | Edge | Series | Choice | Repeat | Filter
+Pattern = SegmentPattern | Span | Edge | Series | Alternatives | Repeat | Filter
 
 
 def parts(pattern: Pattern) -> Iterator[Pattern]:
     """A pattern and all that it holds. An edge does not count as holding its span."""
     yield pattern
     match pattern:
-        case Series(items) | Choice(items):
+        case Series(items) | Alternatives(items):
             for item in items:
                 yield from parts(item)
         case Repeat(item):
@@ -119,9 +119,9 @@ def parts(pattern: Pattern) -> Iterator[Pattern]:
             yield from parts(other)
 
 
-def comparisons(condition: Condition | None) -> Iterator[Comparison]:
+def comparisons(condition: Condition | None) -> Iterator[ValueTest]:
     match condition:
-        case Comparison():
+        case ValueTest():
             yield condition
         case Not(inner):
             yield from comparisons(inner)
@@ -137,10 +137,10 @@ def spans_in(pattern: Pattern) -> Iterator[Span]:
             yield part.span if isinstance(part, Edge) else part
 
 
-def comparisons_in(pattern: Pattern) -> Iterator[tuple[str | None, Comparison]]:
+def comparisons_in(pattern: Pattern) -> Iterator[tuple[str | None, ValueTest]]:
     """Each comparison, with the kind of span that it is about, or None for a segment."""
     for part in parts(pattern):
-        if isinstance(part, Segment):
+        if isinstance(part, SegmentPattern):
             yield from ((None, comparison) for comparison in comparisons(part.condition))
     for span in spans_in(pattern):
         yield from ((span.kind, comparison) for comparison in comparisons(span.condition))
@@ -151,7 +151,7 @@ def reach(pattern: Pattern) -> int:
     match pattern:
         case Series(items):
             return sum(map(reach, items))
-        case Choice(items):
+        case Alternatives(items):
             return max(map(reach, items))
         case Repeat(item, _, most):
             return most * reach(item)
@@ -167,7 +167,7 @@ def matched_span(pattern: Pattern) -> str | None:
             return kind
         case Filter(item):
             return matched_span(item)
-        case Choice(items):
+        case Alternatives(items):
             kinds = set(map(matched_span, items))
             return kinds.pop() if len(kinds) == 1 else None
     return None

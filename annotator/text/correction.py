@@ -47,8 +47,8 @@ def correct(
 
 def _preference(item: Analysis, predicted: str, commonness: Mapping[str, int]) -> tuple[int | str, ...]:
     lemma, rank = item.lemma, item.reading.rank
-    differs = (lemma != predicted) + (lemma.lower() != predicted.lower())
-    return rank == 2, differs, rank, -commonness.get(lemma.lower(), 0), lemma
+    differs = lemma.lower() != predicted.lower(), lemma != predicted
+    return rank == 2, *differs, rank, -commonness.get(lemma.lower(), 0), lemma
 
 
 @lru_cache(maxsize=1 << 15)

@@ -28,7 +28,9 @@ def expand(tags: str) -> tuple[str, ...]:
 def modernise(tag: str) -> str:
     """An old tag in current names. It may still lack a last value that the old tagset did not mark."""
     word_class, *values = tag.split(":")
-    values = [_RENAMED_GENDERS.get(value, value) for value in values] + ["col"] * (word_class == "numcol")
+    values = [_RENAMED_GENDERS.get(value, value) for value in values] + (
+        ["col"] if word_class == "numcol" else []
+    )
     return ":".join([_RENAMED_CLASSES.get(word_class, word_class), *values])
 
 
@@ -43,7 +45,7 @@ def fits(old: str, current: str) -> bool:
     return bool(pattern(old).fullmatch(current))
 
 
-class Parts(NamedTuple):
+class TagParts(NamedTuple):
     """A value is empty where the word class has none."""
 
     word_class: str
@@ -53,8 +55,8 @@ class Parts(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 12)
-def parts_of(tag: str) -> Parts:
+def parts_of(tag: str) -> TagParts:
     word_class, *values = tag.split(":")
-    return Parts(
+    return TagParts(
         word_class, *(next(iter(group.intersection(values)), "") for group in (NUMBERS, CASES, GENDERS))
     )

@@ -12,7 +12,7 @@ from annotator.text.chunks import ChunkTable, Cutting
 from annotator.text.dictionary import MAX_CHUNK, Analyser, analyses_of
 from annotator.text.parts import Part
 from annotator.text.pieces import Entry
-from annotator.text.spelling.edits import Edit, edited, keeps_segments
+from annotator.text.spelling.edits import Respelling, edited, keeps_segments
 from annotator.text.spelling.speller import Speller
 
 FREE, BEGINS, CONTINUES = -1, 1, 0
@@ -104,18 +104,18 @@ class WordCache:
     def segment_form(self, pieces: Pieces, span: slice) -> str:
         """The normal spelling of a segment made of several pieces."""
         members = zip(pieces.entry[span].tolist(), pieces.space_after[span].tolist(), strict=True)
-        form = "".join(self.entries[entry].form + " " * space for entry, space in members)
+        form = "".join(self.entries[entry].form + (" " if space else "") for entry, space in members)
         return unicodedata.normalize("NFC", form.rstrip(" "))
 
     def _cut_as_meant(
         self, parts: list[Part], part_starts: np.ndarray, segments: np.ndarray
-    ) -> tuple[Cutting, list[Edit]]:
+    ) -> tuple[Cutting, list[Respelling]]:
         """Cuts a copy of the block's text that is spelt as it was meant, and has the same offsets."""
         texts, edits = [], []
         for part, part_start in zip(parts, part_starts.tolist(), strict=False):
             mended, own_edits = self._speller.mend(part)
             texts.append(mended)
-            edits += [Edit(part_start + start, replacement) for start, replacement in own_edits]
+            edits += [Respelling(part_start + start, replacement) for start, replacement in own_edits]
         text, table = "".join(texts), self._table
         chunks = table.chunks(text, part_starts.tolist())
         cutting = table.pieces(chunks)
@@ -142,7 +142,7 @@ def _is_inside_piece(cutting: Cutting, positions: np.ndarray) -> np.ndarray:
     return np.searchsorted(cutting.start, positions) > np.searchsorted(cutting.end, positions, "right")
 
 
-def _is_edited(cutting: Cutting, edits: list[Edit]) -> np.ndarray:
+def _is_edited(cutting: Cutting, edits: list[Respelling]) -> np.ndarray:
     firsts = np.searchsorted(cutting.end, [edit.start for edit in edits], "right")
     ends = np.searchsorted(cutting.start, [edit.end for edit in edits])
     is_edited = np.zeros(len(cutting.start), bool)

@@ -51,7 +51,7 @@ class Proposals(NamedTuple):
         self.scores[self.cells(segments, self.heads[segments, ranks + 1])] += RELATION_WEIGHT * gains
 
 
-class Words(NamedTuple):
+class SegmentFacts(NamedTuple):
     """What a grammar needs to know of each segment."""
 
     kinds: np.ndarray
@@ -70,7 +70,7 @@ class Trees(NamedTuple):
     """The network's probability of each head."""
 
 
-def parse(proposals: Proposals, words: Words, grammar: Grammar) -> Trees:
+def parse(proposals: Proposals, words: SegmentFacts, grammar: Grammar) -> Trees:
     """The trees that kernels/parsing.pyx finds. Relations are numbers in the grammar's list."""
     n_segments, n_heads, n_best = shape = proposals.relations.shape
     offsets = checked_offsets(proposals.offsets, n_segments)

@@ -61,7 +61,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """A table. Numbers stand to the right, and so do their headings."""
     rows = list(rows)
     kinds = [isinstance(value, int | float) for value in rows[0]] if rows else [False] * len(header)
-    classes = [' class="number"' * is_number for is_number in kinds]
+    classes = [(' class="number"' if is_number else "") for is_number in kinds]
     names = (text(name, 60).replace("_", "_<wbr>") for name in header)
     headings = "".join(f"<th{kind}>{name}</th>" for name, kind in zip(names, classes, strict=True))
     body = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows)

@@ -52,7 +52,7 @@ class TreePicture:
         verticals, gaps, horizontals, labels = [], [], [], []
         for node in self._constituents:
             centre, y, width = x[node.position], self._y(node), _node_width(node)
-            mark = " broken" * self._is_broken(node)
+            mark = " broken" if self._is_broken(node) else ""
             drops: list[str | float] = []
             reaches: list[str | float] = []
             for child in node.children:
@@ -82,7 +82,7 @@ class TreePicture:
             yield from ((node, child) for child in node.children if child.position != node.position)
 
     def _y(self, node: hybrid.Node) -> float:
-        return self.height - self._levels[node] * _LEVEL + 8 * (not node.is_leaf)
+        return self.height - self._levels[node] * _LEVEL + (0 if node.is_leaf else 8)
 
     def _is_broken(self, node: hybrid.Node) -> bool:
         positions = self._yields[node]

@@ -9,7 +9,17 @@ from exports_support import document, make_corpus, random_sentence, sentences_of
 
 from annotator.search import windows
 from annotator.search.parsing import parse
-from annotator.search.query import Choice, Comparison, Edge, Filter, Not, Repeat, Segment, Series, Span
+from annotator.search.query import (
+    Alternatives,
+    Edge,
+    Filter,
+    Not,
+    Repeat,
+    SegmentPattern,
+    Series,
+    Span,
+    ValueTest,
+)
 from annotator.search.results import search
 from annotator.trees.entities import to_spans
 
@@ -49,7 +59,7 @@ class Enumerator:
                 self.spans["ne"].append((first + entity.start, first + entity.end, {"type": entity.type}))
 
     def holds(self, condition, values):
-        if condition is None or isinstance(condition, Comparison):
+        if condition is None or isinstance(condition, ValueTest):
             return not condition or bool(re.fullmatch(condition.value, values[condition.attribute]))
         if isinstance(condition, Not):
             return not self.holds(condition.condition, values)
@@ -60,13 +70,13 @@ class Enumerator:
     def matches(self, pattern):
         empty = {(row, row) for row in range(len(self.rows) + 1)}
         match pattern:
-            case Segment(condition):
+            case SegmentPattern(condition):
                 return [(i, i + 1) for i, row in enumerate(self.rows) if self.holds(condition, row)]
             case Span(kind, condition):
                 return [(first, end) for first, end, own in self.spans[kind] if self.holds(condition, own)]
             case Edge(span, is_end):
                 return {(end, end) if is_end else (first, first) for first, end in self.matches(span)}
-            case Choice(items):
+            case Alternatives(items):
                 return {found for item in items for found in self.matches(item)}
             case Series(items):
                 found = empty

@@ -96,9 +96,9 @@ def test_hugging_face_encoders_with_some_layers(
     table = annotator.load(path).annotate([TEXT, "A"])
     on_torch = Annotator(folder, TorchEngine(folder, "cpu")).annotate([TEXT, "A"])
 
-    filled = {name for name in TOKENS.names[8:] if table[name].null_count == 0}
+    filled = {name for name in TOKENS.names[8:-2] if table[name].null_count == 0}
     assert filled == columns
-    assert all(table[name].null_count == len(table) for name in set(TOKENS.names[8:]) - columns)
+    assert all(table[name].null_count == len(table) for name in set(TOKENS.names[8:-2]) - columns)
     checked = "tag" if "tag" in columns else "upos"
     assert agreement(labelled, table, checked) > 0.7
     assert agreement(table, on_torch, checked) > 0.97

@@ -10,7 +10,7 @@ from trees_support import all_trees, random_heads
 
 from annotator.trees.grammar import FORBIDDEN, OBJECT, SUBJECT, Prices, Role, tabulate
 from annotator.trees.hybrid import count_crossing, top_down
-from annotator.trees.parsing import Proposals, Words, parse
+from annotator.trees.parsing import Proposals, SegmentFacts, parse
 
 WORD, MARK = 0, 1
 LABELS = ["subject", "object", "leaf", "chain", "mark"]
@@ -43,7 +43,7 @@ def draw(random, n, *, marks=0.0, gap=0.0):
     logits = -np.sort(random.exponential(2, (n, 2, 2))).astype(np.float32)
     scores = (random.normal(size=n * n) * 2).astype(np.float32)
     proposals = Proposals(scores, np.array([0, n]), heads, random.integers(0, 5, (n, 2, 2)), logits)
-    return proposals, Words(is_mark.astype(int), is_mark, is_mark, np.full(n, gap))
+    return proposals, SegmentFacts(is_mark.astype(int), is_mark, is_mark, np.full(n, gap))
 
 
 def score(proposals, heads):

@@ -40,7 +40,9 @@ class Conllu(ExportFormat):
         if self.setup.scheme == "pdb" and "head" not in layers:
             raise UserError("the corpus has no dependencies in the PDB scheme: leave out --scheme")
         if self.setup.scheme == "ud" and not {"upos", "ud_head", "ud_relation"} <= layers:
-            hint = "; --scheme pdb fills HEAD and DEPREL" * ("head" in layers and "ud_head" not in layers)
+            hint = (
+                "; --scheme pdb fills HEAD and DEPREL" if "head" in layers and "ud_head" not in layers else ""
+            )
             return [f"the model lacks UD's tags or trees, so UD's validator will not accept the file{hint}"]
         return []
 

@@ -99,7 +99,10 @@ class Cwb(Vertical):
             write_text(folder / f"{name}.files", "".join(f"{file}\n" for file in files))
             calls.append(f"encode {name} {sum(tally.files[file] for file in files)}")
         # The first column, `word`, needs no declaration.
-        columns = [name + "/" * (name in attributes.SETS) for name in attributes.names(self.setup.layers)[1:]]
+        columns = [
+            name + ("/" if name in attributes.SETS else "")
+            for name in attributes.names(self.setup.layers)[1:]
+        ]
         structures = {
             "text": (1, ("id", *self.setup.fields.values())),
             "p": (1, self.setup.paragraph_attributes),

@@ -91,8 +91,8 @@ class Manatee(Vertical):
             "",
         ]
         for name in attributes.names(self.setup.layers):
-            settings = ["MULTIVALUE yes", 'MULTISEP "|"'] * (name in attributes.SETS)
-            lines += _block(f"ATTRIBUTE {name}", settings + ['TYPE "FD_FGD"'] * is_large)
+            settings = ["MULTIVALUE yes", 'MULTISEP "|"'] if name in attributes.SETS else []
+            lines += _block(f"ATTRIBUTE {name}", settings + (['TYPE "FD_FGD"'] if is_large else []))
         # NoSketch Engine's simple search looks for these two.
         for name, source in {"lc": "word", "lemma_lc": "lemma"}.items():
             if source in attributes.names(self.setup.layers):
@@ -108,8 +108,8 @@ class Manatee(Vertical):
         }
         structures |= {name: [*SPAN_ATTRIBUTES["c" if name[0] == "c" else "ne"]] for name in nested}
         for name, own in structures.items():
-            settings = ["NESTED yes"] * (name in nested) + ['TYPE "map64"'] * is_large
-            settings += ["DISPLAYTAG 0", 'DISPLAYBEGIN "_EMPTY_"'] * (name == "g")
+            settings = (["NESTED yes"] if name in nested else []) + (['TYPE "map64"'] if is_large else [])
+            settings += ["DISPLAYTAG 0", 'DISPLAYBEGIN "_EMPTY_"'] if name == "g" else []
             lines += _block(f"STRUCTURE {name}", settings + [f"ATTRIBUTE {attribute}" for attribute in own])
         return "\n".join(lines) + "\n"
 

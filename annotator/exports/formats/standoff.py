@@ -136,9 +136,11 @@ class Layers:
                 pointers.append(f'<ptr target="{target}"/>')
                 row += 1
             type_, _, subtype = self._format.escape(own["type"]).partition(".")
-            orth = "".join(forms[row] + " " * (spaces[row] and row < last) for row in range(first, last + 1))
+            orth = "".join(
+                forms[row] + (" " if spaces[row] and row < last else "") for row in range(first, last + 1)
+            )
             features = f'<f name="type"><symbol value="{type_}"/></f>'
-            features += f'<f name="subtype"><symbol value="{subtype}"/></f>' * bool(subtype)
+            features += f'<f name="subtype"><symbol value="{subtype}"/></f>' if subtype else ""
             features += f'<f name="orth"><string>{self._format.escape(orth)}</string></f>'
             if "base" in own:
                 features += f'<f name="base"><string>{self._format.escape(own["base"])}</string></f>'

@@ -160,7 +160,10 @@ def _damaged(cursor: _Cursor, file: InputFile) -> Item:
                     end, is_over = mark.start(), True
                     break
             if not in_string and mark[0][0] != "\\":
-                depth += (mark[0][-1] == "{") - (mark[0] == "}")
+                if mark[0][-1] == "{":
+                    depth += 1
+                elif mark[0] == "}":
+                    depth -= 1
                 if not depth:
                     end, is_over = mark.end(), True
                     break

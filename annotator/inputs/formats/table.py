@@ -201,7 +201,7 @@ class _Rows:
             if any(map(str.strip, cells[width:])) or len(cells) < self._n_required:
                 raise InputError("bad_row", f"the row has {len(cells)} cells and the header {width}")
         except InputError as fault:
-            span = f"; lines {position} to {position + len(self._used) - 1}" * (len(self._used) > 1)
+            span = f"; lines {position} to {position + len(self._used) - 1}" if len(self._used) > 1 else ""
             return self._file.reject(position, InputError(fault.reason, f"{fault}{span}"))
         columns = zip(self._names, self._header, cells, strict=False)
         row = {name: cell for name, given, cell in columns if given or cell}

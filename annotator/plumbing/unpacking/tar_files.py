@@ -51,7 +51,8 @@ class _Watch:
                     header = super().fromtarfile(archive)
                 except tarfile.HeaderError as error:
                     kind = type(error).__name__
-                    watch.n_bad_blocks += kind == "InvalidHeaderError"
+                    if kind == "InvalidHeaderError":
+                        watch.n_bad_blocks += 1
                     if kind != "EmptyHeaderError":
                         watch.at_end_marker = kind == "EOFHeaderError"
                     raise

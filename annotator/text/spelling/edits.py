@@ -11,7 +11,7 @@ BLANK = "\u2060"
 """An invisible character. It stands for text that belongs to no segment, as `FILLER` does for text in one."""
 
 
-class Edit(NamedTuple):
+class Respelling(NamedTuple):
     """Overwrites as many characters as its text has."""
 
     start: int
@@ -22,31 +22,31 @@ class Edit(NamedTuple):
         return self.start + len(self.text)
 
 
-def replacing(start: int, end: int, text: str = "") -> Edit:
+def replacing(start: int, end: int, text: str = "") -> Respelling:
     """Reads a stretch as `text`, or if that is empty as a silent part of the character before it."""
-    return Edit(start, text.ljust(end - start, FILLER))
+    return Respelling(start, text.ljust(end - start, FILLER))
 
 
-def blanking(start: int, end: int, gap: str = "") -> Edit:
+def blanking(start: int, end: int, gap: str = "") -> Respelling:
     """Reads a stretch as some white space, or as nothing."""
-    return Edit(start, gap.ljust(end - start, BLANK))
+    return Respelling(start, gap.ljust(end - start, BLANK))
 
 
-def respelling(start: int, written: str, spelling: str) -> Edit:
+def respelling(start: int, written: str, spelling: str) -> Respelling:
     """Reads a word as `spelling`, which has no more letters than it."""
     form, cuts = normalise(written)
     spelling = spelling.ljust(len(form), FILLER)
     if cuts is None:
-        return Edit(start, spelling)
+        return Respelling(start, spelling)
     clusters = []
     for low, high in pairwise(cuts):
         cluster = written[cuts[low][1] : cuts[high][1]]
         is_changed = high - low == 1 and form[low] != spelling[low]
         clusters.append(spelling[low].ljust(len(cluster), FILLER) if is_changed else cluster)
-    return Edit(start, "".join(clusters))
+    return Respelling(start, "".join(clusters))
 
 
-def edited(text: str, edits: Iterable[Edit]) -> str:
+def edited(text: str, edits: Iterable[Respelling]) -> str:
     """The edits are in text order and do not overlap."""
     stretches: list[str] = []
     position = 0
@@ -56,7 +56,7 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*stretches, text[position:]])
 
 
-def keeps_segments(edit: Edit, boundaries: list[int]) -> bool:
+def keeps_segments(edit: Respelling, boundaries: list[int]) -> bool:
     """Whether given segments, whose starts and ends in turn are `boundaries`, keep their spans."""
     after_start, before_end = bisect_right(boundaries, edit.start), bisect_left(boundaries, edit.end)
     if after_start < before_end:

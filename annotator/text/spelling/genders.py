@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from annotator.text.dictionary import Analyser, Analysis
-from annotator.text.spelling.edits import Edit, replacing
+from annotator.text.spelling.edits import Respelling, replacing
 from annotator.text.spelling.lexicon import readings_of, word_class
 
 _ENDING = r"-?[a-ząćęłńóśźż]{1,7}|-?[A-ZĄĆĘŁŃÓŚŹŻ]{1,7}"
@@ -21,7 +21,7 @@ _PLAIN_ENDINGS = frozenset(
 _MAX_REPLACED = 4
 
 
-def second_forms(text: str, analyser: Analyser) -> Iterator[Edit]:
+def second_forms(text: str, analyser: Analyser) -> Iterator[Respelling]:
     for match in _SECOND_FORM.finditer(text):
         start = match.start() - 1 if match["spaced"] else match.start()
         first = _FIRST_FORM.search(text, max(start - _FIRST_FORM_REACH, 0), start)

@@ -8,7 +8,7 @@ from itertools import islice, product
 
 from annotator.text.characters import FILLER, normalise
 from annotator.text.dictionary import Analyser, Analysis, analyses_of
-from annotator.text.spelling.edits import BLANK, Edit, blanking, replacing
+from annotator.text.spelling.edits import BLANK, Respelling, blanking, replacing
 from annotator.text.spelling.lexicon import COMMON, readings_of, top_log_count, word_class
 from annotator.text.spelling.old_spelling import modern_spellings
 from annotator.text.spelling.variants import variants
@@ -44,13 +44,13 @@ class Hyphen(Enum):
     HANGS = auto()
 
 
-def soft_breaks(text: str) -> Iterator[Edit]:
+def soft_breaks(text: str) -> Iterator[Respelling]:
     if "\xad" in text or "¬" in text:  # Far quicker than the search.
         for mark in _SOFT_BREAK.finditer(text):
             yield replacing(*mark.span())
 
 
-def broken_words(text: str, analyser: Analyser) -> Iterator[Edit]:
+def broken_words(text: str, analyser: Analyser) -> Iterator[Respelling]:
     for mark in _ANY_BREAK.finditer(text):
         start, end = mark.span()
         before = _LEFT.search(text, max(start - _LEFT_REACH, 0), start)

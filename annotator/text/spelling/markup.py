@@ -6,7 +6,7 @@ from html import unescape
 from html.entities import html5
 
 from annotator.text.characters import GAP, VISIBLE
-from annotator.text.spelling.edits import Edit, blanking, replacing
+from annotator.text.spelling.edits import Respelling, blanking, replacing
 
 _BLOCKS = (
     "address|article|aside|blockquote|body|caption|center|dd|div|dl|dt|figcaption|figure|footer|form|h[1-6]"
@@ -25,12 +25,12 @@ _GAPS = {"line": "\n", "block": "\u2029", "space": " ", None: ""}
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z][A-Za-z\d]{1,30};|nbsp)")
 
 
-def tags(text: str) -> Iterator[Edit]:
+def tags(text: str) -> Iterator[Respelling]:
     for tag in _TAG.finditer(text):
         yield blanking(*tag.span(), _GAPS[tag.lastgroup])
 
 
-def entities(text: str) -> Iterator[Edit]:
+def entities(text: str) -> Iterator[Respelling]:
     for entity in _ENTITY.finditer(text):
         if edit := _entity_edit(entity):
             yield edit
@@ -50,7 +50,7 @@ def first_shown(text: str, start: int, end: int) -> re.Match[str] | None:
     return None
 
 
-def _entity_edit(entity: re.Match[str]) -> Edit | None:
+def _entity_edit(entity: re.Match[str]) -> Respelling | None:
     name = entity[1]
     if name[0] != "#" and name not in html5:
         return replacing(entity.start(), entity.start(1), "&") if entity[0].startswith("&amp;") else None

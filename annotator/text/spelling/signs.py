@@ -11,7 +11,7 @@ from annotator.text.spelling.candidates import candidates_of
 from annotator.text.spelling.context import telltales
 from annotator.text.spelling.old_spelling import OLD_HOMONYMS_ENDINGS, may_be_sign
 from annotator.text.spelling.variants import MARKED
-from annotator.text.spelling.words import Words
+from annotator.text.spelling.words import LetterRuns
 
 LETTERS, HAS_MARK, LACKS_MARK, MAY_BE_OLD, OLD_SIGN, COMMA, ZE = (1 << bit for bit in range(7))
 
@@ -43,7 +43,7 @@ class Signs:
         return self._flags.array
 
 
-def may_lack_diacritics(words: Words, flags: np.ndarray) -> np.ndarray:
+def may_lack_diacritics(words: LetterRuns, flags: np.ndarray) -> np.ndarray:
     """Words that are no words without more, `ze` after a comma, and stretches or texts with none at all."""
     opens_part = np.diff(words.part, prepend=-1) != 0
     follows_comma = np.roll(flags & COMMA > 0, 1) & ~opens_part

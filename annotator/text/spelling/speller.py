@@ -12,13 +12,13 @@ from annotator.text.parts import Part
 from annotator.text.pieces import Entry
 from annotator.text.spelling import markup, signs, typography
 from annotator.text.spelling.diacritics import Restorer
-from annotator.text.spelling.edits import Edit, edited, keeps_segments, respelling
+from annotator.text.spelling.edits import Respelling, edited, keeps_segments, respelling
 from annotator.text.spelling.genders import second_forms
 from annotator.text.spelling.line_ends import broken_words, soft_breaks
 from annotator.text.spelling.old_spelling import Modern, is_old_after, modern_form
-from annotator.text.spelling.words import Words
+from annotator.text.spelling.words import LetterRuns
 
-Step = Callable[[str], Iterator[Edit]]
+Step = Callable[[str], Iterator[Respelling]]
 
 # How far, in words, the signs of each kind reach.
 _OLD_REACH = 300
@@ -40,7 +40,7 @@ class Speller:
         """Of the words whose diacritics it has weighed. They take as much memory as a chunk does."""
         return self._restorer.n_characters if self._restorer else 0
 
-    def mend(self, part: Part) -> tuple[str, list[Edit]]:
+    def mend(self, part: Part) -> tuple[str, list[Respelling]]:
         """The part's text as it is to be cut, and the edits that made it so."""
         text, made = part.text, []
         boundaries = [
@@ -57,13 +57,13 @@ class Speller:
 
     def respell(
         self, text: str, cutting: Cutting, entries: list[Entry], part_starts: np.ndarray
-    ) -> tuple[list[Edit], list[int]]:
+    ) -> tuple[list[Respelling], list[int]]:
         """Edits of whole words in a block's text, and the places where a word that was two is to be cut."""
         if not self._analyser.is_polish or not len(cutting.entry):
             return [], []
         part = np.searchsorted(part_starts, cutting.start, "right") - 1
         piece_flags = self._signs.flags(entries)[cutting.entry]
-        words = Words.of(cutting, entries, part, piece_flags & signs.LETTERS > 0)
+        words = LetterRuns.of(cutting, entries, part, piece_flags & signs.LETTERS > 0)
         flags = np.bitwise_or.reduceat(piece_flags, words.first_piece)
         modern = self._modern_forms(words, flags)
         spellings = self._with_diacritics(words, flags) | {
@@ -99,7 +99,7 @@ class Speller:
                 steps.append(partial(broken_words, analyser=self._analyser))
         return steps
 
-    def _modern_forms(self, words: Words, flags: np.ndarray) -> dict[int, Modern]:
+    def _modern_forms(self, words: LetterRuns, flags: np.ndarray) -> dict[int, Modern]:
         suspects = np.flatnonzero(flags & signs.OLD_SIGN)
         is_sure = np.zeros(len(words), bool)
         before = np.where(words.opens_paragraph[suspects], suspects, suspects - 1)
@@ -117,7 +117,7 @@ class Speller:
             self._modern[word] = modern_form(word, self._analyser)
         return self._modern[word]
 
-    def _with_diacritics(self, words: Words, flags: np.ndarray) -> dict[int, str]:
+    def _with_diacritics(self, words: LetterRuns, flags: np.ndarray) -> dict[int, str]:
         is_sign = signs.may_lack_diacritics(words, flags)
         if not is_sign.any():
             return {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from annotator.text.characters import FILLER, LIGATURES
-from annotator.text.spelling.edits import BLANK, Edit, replacing
+from annotator.text.spelling.edits import BLANK, Respelling, replacing
 
 # Each pattern starts with its rarest character and then looks back, which is many times faster.
 _LIGATURE = re.compile(f"[{LIGATURES}]")
@@ -26,32 +26,32 @@ _NUMBERED_THING = re.compile(r"(?:\b(?:art|ust|pkt|godz)\.?|§)\s\Z", re.IGNOREC
 _NOT_DIGITS = re.compile(r"\D+")
 
 
-def ligatures(text: str) -> Iterator[Edit]:
+def ligatures(text: str) -> Iterator[Respelling]:
     """These have no room for their letters, so `normalise` spells them out. The edits only mark them."""
     if any(map(text.__contains__, LIGATURES)):  # Far quicker than the search.
         for ligature in _LIGATURE.finditer(text):
-            yield Edit(ligature.start(), ligature[0])
+            yield Respelling(ligature.start(), ligature[0])
 
 
-def fillers(text: str) -> Iterator[Edit]:
+def fillers(text: str) -> Iterator[Respelling]:
     """A text's own `FILLER` is an unknown character like any other."""
     for filler in _FILLER.finditer(text) if FILLER in text else ():
-        yield Edit(filler.start(), "\ufffd")
+        yield Respelling(filler.start(), "\ufffd")
 
 
-def marks(text: str) -> Iterator[Edit]:
+def marks(text: str) -> Iterator[Respelling]:
     """The dictionary knows one apostrophe and one hyphen."""
     for mark in _MARK.finditer(text):
-        yield Edit(mark.start(), "'" if mark.lastgroup else "-")
+        yield Respelling(mark.start(), "'" if mark.lastgroup else "-")
 
 
-def powers(text: str) -> Iterator[Edit]:
+def powers(text: str) -> Iterator[Respelling]:
     """`m2` is `m²`."""
     for unit in _POWER.finditer(text):
-        yield Edit(unit.end() - 1, _POWERS[unit[0][-1]])
+        yield Respelling(unit.end() - 1, _POWERS[unit[0][-1]])
 
 
-def thousands(text: str, *, across_lines: bool) -> Iterator[Edit]:
+def thousands(text: str, *, across_lines: bool) -> Iterator[Respelling]:
     """`35 000` is one number. Groups of other lengths next to it show a telephone's or an account's."""
     for number in (_WRAPPED_NUMBER if across_lines else _NUMBER).finditer(text):
         if not _NUMBERED_THING.search(text, max(number.start() - 6, 0), number.start()):

@@ -10,7 +10,7 @@ from annotator.text.pieces import Entry
 
 
 @dataclass(slots=True)
-class Words:
+class LetterRuns:
     """Runs of letters, and each other piece. Every array has a value for each."""
 
     cutting: Cutting
@@ -21,7 +21,9 @@ class Words:
     opens_paragraph: np.ndarray
 
     @classmethod
-    def of(cls, cutting: Cutting, entries: list[Entry], part: np.ndarray, is_letters: np.ndarray) -> "Words":
+    def of(
+        cls, cutting: Cutting, entries: list[Entry], part: np.ndarray, is_letters: np.ndarray
+    ) -> "LetterRuns":
         """`part` and `is_letters` have a value for each piece."""
         opens_part = np.diff(part, prepend=-1) != 0
         continues = is_letters & np.roll(is_letters, 1) & (cutting.gap == Gap.NONE) & ~opens_part

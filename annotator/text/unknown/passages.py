@@ -25,7 +25,7 @@ _MAX_LINK = 3
 """In letters."""
 
 
-class Segment(Protocol):
+class Labelled(Protocol):
     @property
     def token(self) -> str: ...
     @property
@@ -51,7 +51,7 @@ class _Word(NamedTuple):
     """The dictionary lacks it, and it does not look Polish."""
 
 
-def passages(sentence: Sequence[Segment]) -> Iterator[Passage]:
+def passages(sentence: Sequence[Labelled]) -> Iterator[Passage]:
     words = [_word(place, item) for place, item in enumerate(sentence) if item.foreign_odds is not None]
     if _is_foreign_title(words):
         yield Passage([word.place for word in words], sum(word.odds for word in words))
@@ -75,7 +75,7 @@ def passages(sentence: Sequence[Segment]) -> Iterator[Passage]:
             yield Passage([word.place], word.odds - _BETWEEN_WORDS)
 
 
-def _word(place: int, segment: Segment) -> _Word:
+def _word(place: int, segment: Labelled) -> _Word:
     form, odds = segment.token, segment.foreign_odds or 0.0
     is_other_script = odds == OTHER_SCRIPT
     has_capital = form != form.lower() and form != "I" and not is_other_script

@@ -142,7 +142,7 @@ def _conventions(datasets: list[Aligned], names: list[str]) -> np.ndarray:
     corpora = [data.dataset.corpus for data in datasets]
     return np.array(
         [
-            [(names.index(item.name) + 1) * (layer in item.own_conventions) for layer in LAYERS]
+            [names.index(item.name) + 1 if layer in item.own_conventions else 0 for layer in LAYERS]
             for item in corpora
         ]
     )

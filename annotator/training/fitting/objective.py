@@ -110,7 +110,7 @@ class Objective(nn.Module):
             elif name in _ARCS_OF:
                 logits = head(*arguments, targets[_ARCS_OF[name]][rows].clamp(min=0))
             else:
-                logits = head(*arguments, *[tags[rows]] * (name in TAG_AWARE))
+                logits = head(*arguments, *([tags[rows]] if name in TAG_AWARE else []))
             for output in outputs:
                 yield output, logits[output].flatten(0, 1), targets[output][rows].flatten()
 

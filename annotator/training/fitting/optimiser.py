@@ -60,7 +60,9 @@ def make_optimisers(model: nn.Module, job: TrainingJob, dtype: torch.dtype) -> l
             rate = job.adapter_learning_rate if ".lora_" in name else job.pretrained_learning_rate
         # Decay would wear away the vectors of words that training rarely sees.
         is_embedding = isinstance(model.get_submodule(name.rpartition(".")[0]), nn.Embedding)
-        groups.setdefault((rate, WEIGHT_DECAY * (is_matrix and not is_embedding)), []).append(parameter)
+        groups.setdefault((rate, WEIGHT_DECAY if is_matrix and not is_embedding else 0.0), []).append(
+            parameter
+        )
     adam = torch.optim.AdamW(
         [{"params": members, "lr": rate, "weight_decay": decay} for (rate, decay), members in groups.items()],
         betas=(0.9, 0.99),

@@ -19,7 +19,7 @@ from annotator.model.values import Inputs
 from annotator.training.saving.export import write_network, write_weights
 from annotator.training.saving.fused import fuse
 from annotator.training.saving.quantise import quantise, quantise_matrices
-from annotator.training.starting.initial import Model
+from annotator.training.starting.initial import ModelInTraining
 
 N_CALIBRATION_BATCHES = 80
 
@@ -32,7 +32,9 @@ def check_output(output: Path) -> None:
         raise UserError(f"{output} holds something other than a model: choose another output")
 
 
-def save_model(model: Model, splitter: Arrays | None, sample: Inputs, output: Path, work: Path) -> None:
+def save_model(
+    model: ModelInTraining, splitter: Arrays | None, sample: Inputs, output: Path, work: Path
+) -> None:
     """`sample` is a block of training sentences, on which the activations' scales are measured."""
     staged = work / "model"
     shutil.rmtree(staged, ignore_errors=True)
@@ -62,7 +64,7 @@ def save_model(model: Model, splitter: Arrays | None, sample: Inputs, output: Pa
     staged.rename(output)
 
 
-def _write_with_graph(model: Model, sample: Inputs, staged: Path) -> None:
+def _write_with_graph(model: ModelInTraining, sample: Inputs, staged: Path) -> None:
     shape = model.card.encoder
     lengths = costs(sample, shape)
 

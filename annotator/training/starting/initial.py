@@ -43,14 +43,14 @@ N_FEATURES = 20_000
 
 
 @dataclass
-class Model:
+class ModelInTraining:
     card: Card
     vocabulary: Vocabulary
     tokenizer: Tokenizer | None
     network: Network
 
 
-def new_model(job: TrainingJob, data: Data, word_cache: WordCache) -> Model:
+def new_model(job: TrainingJob, data: Data, word_cache: WordCache) -> ModelInTraining:
     labelled = np.concatenate([aligned.pieces.entry for aligned, _ in data.train])
     raw = texts.running_entries(job.raw_text, word_cache)
     counts = np.bincount(labelled, minlength=len(word_cache.entries))
@@ -62,12 +62,12 @@ def new_model(job: TrainingJob, data: Data, word_cache: WordCache) -> Model:
     if len(raw):
         sources.append(Source(name="Unlabelled text", credit=job.raw_text_credit, n_segments=len(raw)))
 
-    def make(shape: Shape, donor: "Pretrained | None") -> Model:
+    def make(shape: Shape, donor: "Pretrained | None") -> ModelInTraining:
         vocabulary.n_subwords = donor.tokenizer.get_vocab_size() if donor else 0
         dictionary = dictionary_id() if job.dictionary else None
         card = _card(job, data, sources, dictionary=dictionary, encoder=shape, head_width=job.head_width)
         torch.manual_seed(job.seed)
-        return Model(
+        return ModelInTraining(
             card, vocabulary, donor.tokenizer if donor else None, Network(card, vocabulary, job.dropout)
         )
 
@@ -112,7 +112,9 @@ def _pretrained(encoder: PretrainedSettings, word_cache: WordCache, counts: np.n
     return load_pretrained(encoder, forms)
 
 
-def continued_model(job: TrainingJob, data: Data, word_cache: WordCache, folder: ModelFolder) -> Model:
+def continued_model(
+    job: TrainingJob, data: Data, word_cache: WordCache, folder: ModelFolder
+) -> ModelInTraining:
     """An existing model with the data's layers. New labels and new heads start from nothing."""
     old = folder.card
     labels = inventories(data.train, data.layers, folder.vocabulary.labels, job.min_rule_count)
@@ -132,7 +134,7 @@ def continued_model(job: TrainingJob, data: Data, word_cache: WordCache, folder:
     network = Network(card, vocabulary, job.dropout)
     inherit_weights(load_network(folder), network, rate_share(data))
     tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER)) if TOKENIZER in old.files else None
-    return Model(card, vocabulary, tokenizer, network)
+    return ModelInTraining(card, vocabulary, tokenizer, network)
 
 
 def _card(job: TrainingJob, data: Data, sources: list[Source], **settings: Any) -> Card:

@@ -79,7 +79,7 @@ def write(sentence: Sentence, root: Node, number: int) -> str:
         attributes = "".join(
             f' {name}="{escape(str(value))}"' for name, value in values.items() if value is not None
         )
-        lines.append(f"<node{attributes}{'/' * node.is_leaf}>")
+        lines.append(f"<node{attributes}{('/' if node.is_leaf else '')}>")
     text = escape(" ".join(sentence.column("form")))
     lines.append(f'<sentence sentid="{escape(sentence.id)}">{text}</sentence>\n</alpino_ds>\n')
     return "\n".join(lines)

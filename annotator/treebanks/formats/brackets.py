@@ -57,7 +57,7 @@ def _trees(file: File) -> Iterator[tuple[int, list[str], str]]:
         for match in _ITEM.finditer(line):
             first = first if items else number
             items.append(match[0])
-            depth += (match[0] == "(") - (match[0] == ")")
+            depth += {"(": 1, ")": -1}.get(match[0], 0)
             rest = line[match.end() :].strip() if depth <= 0 else "("
             if depth <= 0 and not rest.startswith(")"):
                 is_id = items[0] == "(" and "(" not in rest

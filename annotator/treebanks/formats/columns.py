@@ -98,7 +98,7 @@ def read_iob(file: File, findings: Findings) -> Iterator[Sentence]:
 
 def write_iob(sentence: Sentence) -> str:
     lines = "".join(f"{_cell(token.form)}\t{_cell(token.ne)}\n" for token in sentence.tokens)
-    return f"{_DOCUMENT}\tO\n\n" * sentence.starts_document + lines + "\n"
+    return (f"{_DOCUMENT}\tO\n\n" if sentence.starts_document else "") + lines + "\n"
 
 
 def _cell(value: object) -> str:

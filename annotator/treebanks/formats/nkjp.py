@@ -46,7 +46,7 @@ def read(file: File, findings: Findings) -> Iterator[Sentence]:
                 _add_entities(sentence, indices, entities.get(id_, {}), findings)
             for segment, token in zip(indices, sentence.tokens, strict=True):
                 for scheme, head, relation in links.get(segment, ()):
-                    prefix = "ud_" * (scheme == "ud")
+                    prefix = "ud_" if scheme == "ud" else ""
                     setattr(token, f"{prefix}head", indices.get(head, -1) + 1)
                     setattr(token, f"{prefix}relation", relation)
             yield sentence

@@ -71,7 +71,8 @@ class Paragraphs:
                 self.data(" ")
             self._n_skipped += 1
             return
-        self._n_notes += name == "note"
+        if name == "note":
+            self._n_notes += 1
         if (name in _SPEECH and "who" in attributes) or name == "speaker":  # A label is not spoken.
             self._speaking.append((len(self._open), len(self._names)))
             self._names.append(speaker_name(attributes.get("who", "")))
@@ -114,7 +115,8 @@ class Paragraphs:
             self._speaking.pop()
         self._add(after)
         self._in_segment &= CLOSE not in after
-        self._n_notes -= name == "note"
+        if name == "note":
+            self._n_notes -= 1
 
     def marked(self) -> tuple[str | None, list[str | None]]:
         """The text with the marks of `segments`, or None if too long, and each paragraph's speaker."""
@@ -138,9 +140,9 @@ class Paragraphs:
             return "", ""
         self._in_segment, join = True, attributes.get("join")
         is_strong = attributes.get("force") == "strong"
-        return GLUE * (join in ("left", "both")) + OPEN, CLOSE + GLUE * (
-            join in ("right", "both")
-        ) + _STRONG * is_strong
+        return (GLUE if join in ("left", "both") else "") + OPEN, CLOSE + (
+            GLUE if join in ("right", "both") else ""
+        ) + (_STRONG if is_strong else "")
 
     def _is_in_choice(self) -> bool:
         return bool(self._open) and self._open[-1][0] == "choice"
@@ -184,4 +186,6 @@ def _joined(match: re.Match[str]) -> str:
         and (not (before + after).isalpha() or (before.islower() and after.isupper()))
     )
     is_one_word = close and open_ and (hyphen or (before + after).isalnum())
-    return hyphen * is_kept + ("" if is_one_word else close + GLUE * bool(close and open_) + open_)
+    return (hyphen if is_kept else "") + (
+        "" if is_one_word else close + (GLUE if close and open_ else "") + open_
+    )

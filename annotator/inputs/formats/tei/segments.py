@@ -34,7 +34,7 @@ class _Text:
 
     def add(self, text: str) -> Span:
         start = self.length + len(self.gap) if self.length else 0
-        self.parts += self.gap * bool(self.length), text
+        self.parts += (self.gap if self.length else ""), text
         self.length, self.gap = start + len(text), ""
         return start, self.length
 
@@ -89,7 +89,7 @@ def _space_out(fragments: list[str]) -> None:
     tokens = [Token(form.strip()) for form in fragments[1::2]]
     guess_spacing(tokens)
     pairs = zip(fragments[2:-1:2], tokens, strict=False)
-    fragments[2:-1:2] = [gap or " " * token.space_after for gap, token in pairs]
+    fragments[2:-1:2] = [gap or (" " if token.space_after else "") for gap, token in pairs]
 
 
 def _add(text: _Text, fragment: str) -> Span | None:

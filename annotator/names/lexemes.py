@@ -12,7 +12,7 @@ _NOUNS = ("subst", "depr", "ger")
 _ADJECTIVES = ("adj", "ppas", "pact")
 
 
-class Cell(NamedTuple):
+class Inflection(NamedTuple):
     """A place in a table of declension."""
 
     number: str
@@ -20,11 +20,11 @@ class Cell(NamedTuple):
     gender: str
 
 
-class Entry(NamedTuple):
+class Lexeme(NamedTuple):
     """A word that a form may belong to."""
 
     lemma: str
-    cells: tuple[Cell, ...]
+    cells: tuple[Inflection, ...]
     classes: frozenset[str]
     """`person`, `place`, `institution` or `common`."""
     rank: int
@@ -38,8 +38,8 @@ class Entry(NamedTuple):
 
 
 class Entries(NamedTuple):
-    nouns: tuple[Entry, ...]
-    adjectives: tuple[Entry, ...]
+    nouns: tuple[Lexeme, ...]
+    adjectives: tuple[Lexeme, ...]
     known: bool
     """Whether the dictionary has the form in any word class."""
 
@@ -53,10 +53,10 @@ def is_adjective(tag: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def cell_of(tag: str) -> Cell | None:
+def cell_of(tag: str) -> Inflection | None:
     match tag.split(":"):
         case [_, number, case, gender, *_] if number in NUMBERS and case in CASES and gender in GENDERS:
-            return Cell(number, case, gender)
+            return Inflection(number, case, gender)
     return None
 
 
@@ -68,9 +68,9 @@ def look_up(form: str) -> Entries:
         tag = reading.tags[0]
         if tag.startswith(("subst", "ger:sg")) and lemma not in _PRONOUNS:
             noun = _verbal_noun(form) if tag.startswith("ger") else lemma
-            nouns.append(Entry(noun, *_described(reading)))
+            nouns.append(Lexeme(noun, *_described(reading)))
         elif is_adjective(tag):
-            adjectives.append(Entry(lemma, *_described(reading)))
+            adjectives.append(Lexeme(lemma, *_described(reading)))
     return Entries(tuple(nouns), tuple(adjectives), bool(analyses))
 
 
@@ -84,7 +84,7 @@ def nominative_plurals(lemma: str, gender: str, *, surname: bool = False) -> tup
         declines = tags.startswith(("subst:pl", "adj:pl", "ppas:pl", "pact:pl")) and not tags.endswith(
             (":com", ":sup", ":neg")
         )
-        if declines and Cell("pl", "nom", gender) in map(cell_of, expand(tags)):
+        if declines and Inflection("pl", "nom", gender) in map(cell_of, expand(tags)):
             found.append(
                 (("nazwisko" in classes) != surname, bool(qualifiers), form.endswith("owie") != surname, form)
             )
@@ -97,7 +97,7 @@ def _verbal_noun(form: str) -> str:
 
 
 @cache
-def _described(reading: Reading) -> tuple[tuple[Cell, ...], frozenset[str], int, bool]:
+def _described(reading: Reading) -> tuple[tuple[Inflection, ...], frozenset[str], int, bool]:
     cells = tuple(filter(None, map(cell_of, reading.tags)))
     classes = frozenset(map(_class_of, reading.names)) or frozenset(["common"])
     return cells, classes, reading.rank, reading.tags[0].endswith(":pt")
