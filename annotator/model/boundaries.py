@@ -5,7 +5,7 @@ import numpy as np
 from annotator.arrays import offsets_of
 from annotator.model.shapes import Shapes
 from annotator.text.characters import Gap
-from annotator.text.marks import DASHES
+from annotator.text.layout.marks import DASHES
 
 REACH = 5
 """Pieces seen on each side of a boundary."""
@@ -13,10 +13,10 @@ WIDE_REACH = 40
 N_CLUES = 16
 LONGEST_ABBREVIATION = 5
 """Longer ones are rare."""
-AFTER_EMOJI = -3.0, 1.0
-"""The odds of a boundary after an emoji: before a small letter, and before anything else."""
-IN_LOWER_CASE = 2.5
-"""And after a word and a full stop, in a paragraph that does not start with a capital."""
+AFTER_EMOJI = -6.0, 1.0
+"""The odds of a boundary after a word and an emoji: before a small letter, and before anything else."""
+AFTER_STOP = 2.0, 4.5
+"""And of a small letter after a word and a full stop: if the paragraph starts with a capital, and if not."""
 REFERENCE_REACH, MIN_NUMBERS = 12, 6
 """A comma is in a list of references if so many pieces on each side of it hold so many numbers."""
 
@@ -28,7 +28,7 @@ def candidates(shapes: Shapes) -> np.ndarray:
     is_dash, is_dot, is_small = shapes.is_one_of(DASHES), shapes.is_dot, shapes.is_small
     possible = shapes.follows(shapes.is_punctuation) & (shapes.is_capital | shapes.is_spaced)
     possible |= is_dash & shapes.is_spaced
-    possible &= ~(is_small & shapes.follows(is_dash | shapes.is_one_of(",")))
+    possible &= ~shapes.follows(shapes.is_one_of(",")) & ~(is_small & shapes.follows(is_dash))
     # Where sentences start in capitals, a small letter shows a pause, an abbreviation or an aside's end.
     is_pause = shapes.is_one_of("…") | (is_dot & shapes.follows(is_dot | ~shapes.is_word))
     possible &= ~(shapes.is_cased & is_small & shapes.follows(is_pause))
@@ -44,9 +44,14 @@ def candidates(shapes: Shapes) -> np.ndarray:
 def prior_odds(shapes: Shapes, positions: np.ndarray) -> np.ndarray:
     """Of a boundary at each position, from the layout and from what corpora have too little of."""
     prose = shapes.prose
-    after_emoji = prose.follows_emoji[positions] * np.where(shapes.is_small[positions], *AFTER_EMOJI)
-    is_stop = shapes.is_dot & ~shapes.is_spaced & shapes.follows(shapes.is_word) & ~shapes.is_cased
-    return prose.odds[positions] + after_emoji + np.where(is_stop[positions - 1], IN_LOWER_CASE, 0)
+    is_pause = prose.follows_emoji & ~shapes.follows(shapes.is_one_of(".?!"))
+    after_emoji = np.where(is_pause[positions], np.where(shapes.is_small[positions], *AFTER_EMOJI), 0)
+    is_stop = shapes.is_dot & ~shapes.is_spaced & shapes.follows(shapes.is_word)
+    # A transcript's turn opens with a dash, and its full stops mark pauses.
+    is_turn = shapes.is_one_of(DASHES)[shapes.paragraphs(positions)[0]]
+    is_small_start = is_stop[positions - 1] & shapes.is_small[positions] & ~is_turn
+    after_stop = np.where(is_small_start, np.where(shapes.is_cased[positions], *AFTER_STOP), 0)
+    return prose.odds[positions] + after_emoji + after_stop
 
 
 def windows(shapes: Shapes, positions: np.ndarray) -> np.ndarray:

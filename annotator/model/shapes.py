@@ -4,9 +4,9 @@ import numpy as np
 
 from annotator.model.values import Features
 from annotator.text.characters import Gap
-from annotator.text.marks import NEVER_FINAL
+from annotator.text.layout.marks import NEVER_FINAL
+from annotator.text.layout.prose import Prose
 from annotator.text.pieces import Entry
-from annotator.text.prose import Prose
 
 
 class Shapes:

@@ -7,10 +7,10 @@ from annotator.model.features import SHAPE_SLOT, Arrays
 from annotator.model.shapes import Shapes
 from annotator.model.values import Features
 from annotator.text.characters import Gap
-from annotator.text.layout import UNLIKELY
+from annotator.text.layout.breaks import UNLIKELY
+from annotator.text.layout.prose import ends_of_list_numbers, read_prose
 from annotator.text.parts import Part
 from annotator.text.pieces import Entry
-from annotator.text.prose import ends_of_list_numbers, read_prose
 from annotator.text.word_cache import BEGINS, CONTINUES, FREE, Pieces
 
 MAX_SENTENCE = 400

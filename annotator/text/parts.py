@@ -12,7 +12,8 @@ from itertools import chain
 
 from annotator.text.characters import GAP, VISIBLE, Gap, gap_kind
 from annotator.text.document import Document, Span
-from annotator.text.layout import BOUNDARY, Break, find_breaks
+from annotator.text.layout.breaks import BOUNDARY, Break, find_breaks
+from annotator.text.spelling.markup import first_shown
 
 PART_CHARACTERS = 100_000
 
@@ -56,7 +57,7 @@ def _free_parts(document: Document, start: int, stop: int, *, is_sentence: bool 
     text = document.text
     breaks = find_breaks(text) if document.line_breaks == "auto" else []
     least_gap = Gap.LINE if document.line_breaks in ("paragraphs", "sentences") else Gap.PARAGRAPH
-    while first := VISIBLE.search(text, start, stop):
+    while first := first_shown(text, start, stop):
         low, high = first.start() + PART_CHARACTERS // 2, first.start() + PART_CHARACTERS
         end = stop
         if stop > high:
@@ -102,7 +103,7 @@ def _parts(document: Document) -> Iterator[Part]:
     given = [(segments[0][0], segments[-1][1], segments) for segments in document.sentences or [] if segments]
     sentences: list[list[Span]] = []
     for first, last, segments in merge(given, ((*span, []) for span in document.unsegmented)):
-        has_free_text = VISIBLE.search(text, end, first)
+        has_free_text = first_shown(text, end, first)
         if sentences and (has_free_text or not segments or last - start > PART_CHARACTERS):
             yield Part(document, start, end, sentences)
             start, sentences = end, []
@@ -117,7 +118,7 @@ def _parts(document: Document) -> Iterator[Part]:
             start = last
         end = last
     if sentences:
-        stop = end if VISIBLE.search(text, end) else len(text)
+        stop = end if first_shown(text, end, len(text)) else len(text)
         yield Part(document, start, stop, sentences)
         start = stop
     yield from _free_parts(document, start, len(text))

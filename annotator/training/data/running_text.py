@@ -10,7 +10,7 @@ import numpy as np
 
 from annotator.sentences.sentence import Sentence
 from annotator.text.document import Document
-from annotator.text.layout import EVEN
+from annotator.text.layout.breaks import EVEN
 from annotator.text.parts import Part
 
 N_SENTENCES = 30

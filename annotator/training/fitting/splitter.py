@@ -15,7 +15,7 @@ from annotator.model.shapes import Shapes
 from annotator.model.splitter import N_STYLES, SLOTS, known_features
 from annotator.sentences.sentence import Sentence
 from annotator.text.characters import Gap
-from annotator.text.prose import read_prose
+from annotator.text.layout.prose import read_prose
 from annotator.training.data.running_text import Sample, running_text
 
 WIDTH, HIDDEN = 32, 96

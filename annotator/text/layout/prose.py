@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.arrays import offsets_of, ranges
-from annotator.text import marks
 from annotator.text.characters import Gap
-from annotator.text.layout import BOUNDARY, EVEN, LIKELY, WRAP
+from annotator.text.layout import marks
+from annotator.text.layout.breaks import BOUNDARY, EVEN, LIKELY, WRAP
 from annotator.text.parts import Part
 from annotator.text.word_cache import BEGINS, CONTINUES, Pieces
 

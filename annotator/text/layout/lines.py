@@ -1,18 +1,12 @@
-"""A text's lines: how each starts and ends, and the margin at which they were wrapped."""
+"""A text's lines: how each starts and ends, and whether it seems to run on."""
 
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
-from annotator.text import marks
 from annotator.text.characters import VISIBLE, Gap, gap_kind
-
-NARROWEST = 14
-"""Lines typically shorter than this are a list of words, not wrapped text."""
-LONG = 130
-"""Text is seldom wrapped wider than this."""
-WIDEST = 220
-"""It takes several lines alike to show that it was wrapped wider than this."""
+from annotator.text.layout import marks
 
 # U+2028 breaks a line within a paragraph by definition, so there is nothing to decide.
 _LINE = re.compile(r"[^\n\r\x85\u2029]+")
@@ -64,6 +58,8 @@ class Line:
     """The length that it would have with the next line's first word."""
     runs_on: bool = False
     """Whether the next line seems to go on with its sentence."""
+    comes_to_stop: bool = False
+    """Whether the lines after it, as far as they run on, come to the end of a sentence."""
 
     @property
     def has_stop(self) -> bool:
@@ -73,15 +69,6 @@ class Line:
     def ends_in_particle(self) -> bool:
         """A word of one or two small letters, such as `w` or `na`, hardly ever ends a heading."""
         return bool(_PARTICLE.search(self.text[-5:]))
-
-
-@dataclass(frozen=True, slots=True)
-class Margin:
-    """Where lines were wrapped, in characters."""
-
-    width: int
-    full: float
-    """A line with this reach may have been broken for want of room."""
 
 
 def read_lines(text: str) -> list[Line]:
@@ -103,29 +90,9 @@ def read_lines(text: str) -> list[Line]:
             _link(lines[-1], line)
         lines.append(line)
         last_end = match.end()
+    for following, line in pairwise(reversed(lines)):
+        line.comes_to_stop = (following.runs_on and following.comes_to_stop) or following.has_stop
     return lines
-
-
-def find_margin(lines: list[Line]) -> Margin | None:
-    """The margin that the lines show, if those that run on are alike in length and the longest do run on."""
-    wrapped = [line for line in lines if line.runs_on]
-    if not wrapped:
-        return None
-    lengths, reaches = sorted(line.length for line in wrapped), sorted(line.reach for line in wrapped)
-    count = len(wrapped)
-    typical = lengths[count // 2]
-    n_long = sum(line.length >= typical for line in lines)
-    is_regular = reaches[count // 4] >= (0.9 if typical > LONG else 0.65) * lengths[-1 - count // 4]
-    if count < 3:  # A paragraph or two may break off in the middle of a sentence.
-        is_regular &= max(line.length for line in lines) <= min(WIDEST, 1.3 * lengths[-1] + 10)
-    is_prose = typical >= 45 or any(line.has_stop for line in lines)
-    if typical < NARROWEST or 4 * (count - count // 2) < n_long or not is_regular or not is_prose:
-        return None
-    # In type of one width, no reach falls within the margin. In print and by hand, they overlap.
-    width, least_reach = lengths[-1 - count // 10], reaches[count // 10]
-    overlap = max(0, width + 1 - least_reach)
-    doubt = 0.25 * width / count
-    return Margin(width, min(width + 1, least_reach) - 0.7 * overlap - doubt)
 
 
 def _link(line: Line, following: Line) -> None:
