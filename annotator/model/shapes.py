@@ -39,7 +39,7 @@ class Shapes:
 
     def has_flag(self, *names: str) -> np.ndarray:
         columns = [index for index, name in enumerate(self._flag_names) if name in names]
-        return self._flags[:, columns].any(1)[self._signature]
+        return np.any(self._flags[:, columns], axis=1)[self._signature]
 
     def follows(self, values: np.ndarray) -> np.ndarray:
         """Whether the piece before is in the same paragraph and has the property."""

@@ -81,6 +81,11 @@ KINDS = {
         "¶1) w art. 2 skreśla się wyrazy dotyczące lasów ochronnych\n   oraz wyrazy dotyczące rezerwatów, "
         "parków i ich otuliny;\n¶2) skreśla się art. 3.",
     ],
+    "tables": [
+        "Ceny\n¶=============\n¶chleb za złotówkę\n¶-------------\n¶ceny z maja",
+        "6302 52 Bielizna stołowa, z lnu albo z konopi\n¶6302 53 Bielizna stołowa, z innych materiałów\n"
+        "        włókienniczych, dzianych lub tkanych\n¶6401 10 Obuwie z metalowym noskiem ochronnym",
+    ],
     "wraps by hand": [
         "Mieszkam w\nWarszawie od wielu lat i nie zamierzam się wyprowadzać.",
         "Wczoraj kupiłem\nnowy rower i pojechałem nad jezioro.",

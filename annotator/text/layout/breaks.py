@@ -17,6 +17,8 @@ Break = tuple[int, float]
 
 WRAP, UNLIKELY, EVEN, LIKELY, VERY_LIKELY, BOUNDARY = -inf, -2.0, 0.0, 3.0, 5.5, inf
 
+HEADLINE = 1.5
+"""The odds after a document's first line, where it stops a little short of a margin that is not sharp."""
 NARROW = 35
 """Text that shows no margin is taken to have room for this many characters in a line."""
 
@@ -48,12 +50,19 @@ def _judge(lines: list[Line]) -> list[float]:
             odds[index] = WRAP if is_wrap else BOUNDARY
         elif is_verse[index] or _belong_together(line, following):
             odds[index] = WRAP
-        elif following.start is Start.BULLET or _is_item(lines, index - 1):
+        elif (
+            following.start is Start.BULLET
+            or _is_item(lines, index - 1)
+            or Start.TABLE in (line.start, following.start)
+            or _is_next_entry(lines[first], line, following)
+        ):
             odds[index] = BOUNDARY
         elif not isinstance(margin, Margin):
             odds[index] = _unwrapped(line, following, longest=margin)
         elif line.reach < margin.full:
             odds[index] = _after_short(line, following, margin)
+        elif index == 1 and _may_be_headline(line, following):
+            odds[index] = UNLIKELY if line.reach > margin.width else HEADLINE
         else:
             odds[index] = _after_full(lines, first, index)
         if odds[index] >= LIKELY:
@@ -73,6 +82,19 @@ def _is_item(lines: list[Line], index: int) -> bool:
     if not lines[index].text.endswith(";"):
         return False
     return sum(line.text.endswith(";") for line in lines[max(0, index - 1) : index + 2]) > 1
+
+
+def _is_next_entry(opening: Line, line: Line, following: Line) -> bool:
+    """Whether the following line lines up with the paragraph's opening one, as in a glossary or a tariff."""
+    if following.indent != opening.indent or following.start not in (Start.CAPITAL, Start.OTHER):
+        return False
+    has_like_code = opening.text[:3].isdecimal() and opening.text[:3] == following.text[:3]
+    return has_like_code or line.indent > opening.indent + 1
+
+
+def _may_be_headline(line: Line, following: Line) -> bool:
+    opens_sentence = following.text.lstrip(marks.DASHES + ' "„')[:1].isupper()
+    return line.end is End.OPEN and line.length > NARROW and opens_sentence
 
 
 def _spans_blank(line: Line, following: Line, margin: Margin) -> bool:
@@ -142,8 +164,6 @@ def _after_full(lines: list[Line], first: int, index: int) -> float:
         after = lines[min(index + 1, len(lines) - 1)]
         is_indented = following.indent > max(line.indent, after.indent) + 1
         return LIKELY if is_indented else WRAP
-    if index == 1 and line.end is End.OPEN and following.start is Start.CAPITAL and line.length > NARROW:
-        return UNLIKELY  # A headline may happen to fill its line.
     return WRAP
 
 

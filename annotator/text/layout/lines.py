@@ -16,6 +16,7 @@ _FIRST_WORD = re.compile(r"(?:[^ \t] +)?[^ \t]*")
 _FIRST_LETTER = re.compile(rf"(?:{marks.MARKUP.pattern}|\W){{0,8}}(\w?)")
 _INNER_STOP = re.compile(r"[.!?](?<=[^\W\d]{4}.) ")
 _PARTICLE = re.compile(r"(?:^|\D )[a-zż]{1,2}$")
+_TABLE = re.compile(r"[-=_+|*─═]{5}|\|.*\|$")
 _CLOSERS = "\"'”’“»«)]"
 _ASIDES = (marks.MARKUP, marks.NOTE_IN_BRACKETS, marks.RAISED_NOTE, marks.FLAT_NOTE)
 
@@ -26,6 +27,8 @@ class Start(Enum):
     DASH = auto()
     BULLET = auto()
     LIST_NUMBER = auto()
+    TABLE = auto()
+    """A drawn rule, or a row between bars."""
     OTHER = auto()
 
 
@@ -110,6 +113,8 @@ def _start(text: str) -> Start:
     first = text[0]
     if first.islower() and text[1:2].isalpha() and first not in "ivx":
         return Start.CAPITAL if text[1].isupper() else Start.SMALL  # mBank
+    if _TABLE.match(text):
+        return Start.TABLE
     if first in marks.DASHES:
         return Start.DASH
     if first in marks.BULLETS or marks.EMOJI.match(first):

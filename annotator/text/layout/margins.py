@@ -57,14 +57,17 @@ def _measure(lines: list[Line]) -> Margin | None:
     count = len(wrapped)
     typical = lengths[count // 2]
     n_long = sum(line.length >= typical for line in lines)
-    is_regular = reaches[count // 4] >= (0.9 if typical > LONG else 0.65) * lengths[-1 - count // 4]
-    if count < 3:  # A paragraph or two may break off in the middle of a sentence.
-        is_regular &= max(line.length for line in lines) <= min(WIDEST, _stretched(lengths[-1]))
     is_prose = typical >= 45 or any(line.has_stop for line in lines)
-    if typical < NARROWEST or 4 * (count - count // 2) < n_long or not is_regular or not is_prose:
+    if typical < NARROWEST or 4 * (count - count // 2) < n_long or not is_prose:
         return None
+    # A paragraph or two may break off in the middle of a sentence.
+    if count < 3 and max(line.length for line in lines) > min(WIDEST, _stretched(lengths[-1])):
+        return None
+
     # In type of one width, no reach falls within the margin. In print and by hand, they overlap.
     width, least_reach = lengths[-1 - count // 10], reaches[count // 10]
-    overlap = max(0, width + 1 - least_reach)
-    doubt = 0.25 * width / count
-    return Margin(width, min(width + 1, least_reach) - 0.7 * overlap - doubt)
+    overlap, doubt = max(0, width + 1 - least_reach), 0.25 * width / count
+    full = min(width + 1, least_reach) - 0.7 * overlap - doubt
+    is_even = reaches[count // 4] >= 0.92 * lengths[-1 - count // 4]
+    is_ragged = typical <= LONG and full >= 0.35 * width
+    return Margin(width, max(full, 0.35 * width)) if is_even or is_ragged else None

@@ -59,7 +59,7 @@ class _Places:
     def pieces_of(self, *patterns: re.Pattern[str]) -> np.ndarray:
         """The pieces that lie wholly inside a match."""
         starts, ends = self.search(*patterns)
-        firsts = np.searchsorted(self.starts, starts)
+        firsts = np.asarray(np.searchsorted(self.starts, starts))
         return ranges(firsts, np.maximum(np.searchsorted(self.ends, ends, "right") - firsts, 0))
 
 
