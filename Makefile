@@ -2,17 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 BUILD_INPUTS := pyproject.toml setup.py $(wildcard kernels/*)
 
-.PHONY: run test schemas
+.PHONY: run test lint pytest schemas
 
 run: .venv/installed
 	rm -rf example-corpus
 	$(BIN)/annotator run annotator/example.txt --output example-corpus
 	$(BIN)/annotator show "Zgubiliśmy wczoraj klucze do starej piwnicy."
 
+# Side by side, as many tests only wait for Ray.
 test: .venv/installed-for-tests
+	$(MAKE) --jobs 2 lint pytest
+
+lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+pytest: .venv/installed-for-tests
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 schemas: .venv/installed
@@ -26,5 +32,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-for-tests: $(BUILD_INPUTS) tests/constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint tests/constraints.txt --editable '.[test]'
+	$(BIN)/python -m pip install --quiet --no-compile --constraint tests/constraints.txt --editable '.[test]'
 	touch .venv/installed $@

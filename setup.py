@@ -1,14 +1,21 @@
 """Builds each Cython source in kernels/ into a module of annotator.kernels."""
 
+import os
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 setup(
+    options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(
         [
-            Extension(f"annotator.kernels.{source.stem}", [source.as_posix()], include_dirs=["kernels"])
+            Extension(
+                f"annotator.kernels.{source.stem}",
+                [source.as_posix()],
+                include_dirs=["kernels"],
+                extra_compile_args=["-g0"],
+            )
             for source in sorted(Path("kernels").glob("*.pyx"))
         ],
         build_dir="build/cython",
@@ -19,5 +26,5 @@ setup(
             "cdivision": True,
             "initializedcheck": False,
         },
-    )
+    ),
 )

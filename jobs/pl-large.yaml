@@ -12,12 +12,16 @@ start_from: ${runs}/pl-large-first
 
 corpora_from: pl-large-first.yaml
 corpora:
+  # No corpus lists `sentences`, so the first stage's splitter is kept.
   - name: PDB
+    layers: [segments, tag, lemma, upos, feats, dependencies, spines, ud]
     repeat: 0.7
   - name: PDB-UD, more sentences
+    layers: [segments, tag, lemma, upos, feats, ud]
     teacher: ${runs}/pl-large-first
     repeat: 0.5
   - name: PDB-UD 2019
+    layers: [segments, tag, lemma, upos, feats, ud]
     teacher: ${runs}/pl-large-first
     repeat: 0.4
   - name: Składnica

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 from annotator.layers import Layer
 
 FORMAT_VERSION = 2
-"""Format 1 is format 2 without adapters and taught lemmas."""
+"""Format 1 lacks adapters, taught lemmas, the outputs for a second head, and the splitter's clues."""
 
 
 class _Published:
