@@ -49,7 +49,7 @@ class AnnotationJob(ReadOptions):
             if not name.strip() or isinstance(value, list | dict):
                 raise ValueError("give each field a name and one value, as in genre=prasa")
             cell = "" if value is None else storable(str(value)).strip()
-            values[storable(name.strip())] = value if isinstance(value, bool) else typed({cell})[cell]
+            values[storable(name.strip())] = value if isinstance(value, bool) else typed([cell])[cell]
         return values
 
     @property
