@@ -19,8 +19,8 @@ from measuring import TimedEngine
 
 from annotator import DEFAULT_MODEL
 from annotator.corpus.commit import ShardFiles
-from annotator.corpus.shard_input import ShardInput
 from annotator.corpus.reader import Corpus
+from annotator.corpus.shard_input import ShardInput
 from annotator.inputs import ReadOptions, Record, discover, read
 from annotator.model.folder import ModelFolder
 from annotator.model.local_engine import local_engine

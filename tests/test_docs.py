@@ -8,6 +8,7 @@ from support import ROOT
 
 from annotator.cli.main import cli
 from annotator.model.folder import SHIPPED, ModelFolder
+from annotator.trees.ud import OBSOLETE_IN_POLISH
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -20,7 +21,8 @@ def test_the_page_of_labels_has_those_of_the_shipped_models_and_no_others():
         "Values in a tag": {value for tag in labels["tag"] for value in tag.split(":")[1:]},
         "Relations in the PDB scheme": labels["relation"] | {"root"},
         "Parts of speech in Universal Dependencies": labels["upos"],
-        "Relations in Universal Dependencies": labels["ud_relation"] | {"root"},
+        "Relations in Universal Dependencies": labels["ud_relation"] - set(OBSOLETE_IN_POLISH)
+        | {"root", "dep"},
         "Categories of constituents": {
             name for spine in labels["spine"] if spine for name in spine.split(">")
         },

@@ -45,7 +45,7 @@ def remove(folder: str, ids: tuple[str, ...], ids_from: TextIO | None, undo: boo
         n_lifted = len(wanted) - len(unknown)
         click.echo(
             f"Lifted {counted(n_lifted, 'takedown')}."
-            + " Repeat the job to annotate what is back." * bool(n_lifted)
+            + (" Repeat the job to annotate what is back." if n_lifted else "")
         )
         if unknown:
             raise UserError(f"{folder} has no takedown for the id {listed(unknown)}")

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from annotator.corpus import layout
 from annotator.corpus.records import FileSum, ModelIdentity, ShardRecord
-from annotator.corpus.summary import Summary
+from annotator.corpus.summary import ShardSummary
 from annotator.corpus.tables import FORMAT_VERSION, FORMATS, Table, completed
 from annotator.corpus.writer import Writer
 from annotator.names.table import entity_rows
@@ -30,7 +30,7 @@ class ShardFiles:
     """A shard's files, compressed in memory, and what they hold."""
 
     files: dict[Table, bytes]
-    summary: Summary
+    summary: ShardSummary
 
     @classmethod
     def build(
@@ -44,7 +44,7 @@ class ShardFiles:
         """Each batch of `tokens` holds whole sentences."""
         schemas = {table: _described(schema, model, version) for table, schema in FORMATS[version].items()}
         documents = completed("documents", documents, schemas["documents"].names)
-        summary, entities = Summary.of(documents, rejected), []
+        summary, entities = ShardSummary.of(documents, rejected), []
 
         def noted() -> Iterator[pa.Table]:
             for batch in tokens:

@@ -110,7 +110,8 @@ class Cutter:
 
     def end_shard(self) -> list[PortionBuilder]:
         ended, self._open = self._open, []
-        self._shard += bool(ended)
+        if ended:
+            self._shard += 1
         self._characters = self._records = self._metadata = 0
         return ended
 

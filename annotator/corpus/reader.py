@@ -18,7 +18,7 @@ from annotator.corpus.plan import Plan
 from annotator.corpus.records import Counts, ShardRecord, read_record, read_records
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.storage import Storage
-from annotator.corpus.summary import Summary
+from annotator.corpus.summary import ShardSummary
 from annotator.corpus.tables import TABLES, Table, completed, needed_for
 from annotator.errors import UserError
 from annotator.names.table import entity_rows
@@ -83,7 +83,7 @@ class Shard:
         if not removals.is_due(self.record):
             return self
         shard = replace(self, hidden=removals.among(self.read("documents")))
-        summary = Summary.of(shard.read("documents"), shard.read("rejected"))
+        summary = ShardSummary.of(shard.read("documents"), shard.read("rejected"))
         summary.add_tokens(shard.read("tokens", ["position", "corrected"]))
         return replace(shard, record=self.record.model_copy(update=vars(summary)))
 

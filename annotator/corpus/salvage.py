@@ -81,7 +81,8 @@ class Salvage:
             old: dict[str, Any] = (
                 rejects.popleft() if rejects else {"doc_id": None, "source": name, "position": None}
             )
-            found.n_missing += not reason and "reason" not in old
+            if not reason and "reason" not in old:
+                found.n_missing += 1
             if not reason and old.get("reason", LOST) in DETAILS:
                 reason = LOST
             position = NO_POSITION if old["position"] is None else old["position"]

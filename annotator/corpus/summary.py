@@ -12,7 +12,7 @@ from annotator.corpus.tables import completed
 
 
 @dataclass
-class Summary:
+class ShardSummary:
     """Each field is that of `ShardRecord`."""
 
     counts: Counts
@@ -21,7 +21,7 @@ class Summary:
     duplicates: str
 
     @classmethod
-    def of(cls, documents: pa.Table, rejected: pa.Table) -> "Summary":
+    def of(cls, documents: pa.Table, rejected: pa.Table) -> "ShardSummary":
         documents = completed("documents", documents, ["doc_id", "text", "language", "duplicate_of"])
         pairs = documents.select(["doc_id", "duplicate_of"]).drop_null().to_pydict().values()
         keys = [(id_key(doc_id), id_key(first)) for doc_id, first in zip(*pairs, strict=True)]

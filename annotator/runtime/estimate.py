@@ -52,7 +52,9 @@ class Estimate:
 
     def lines(self) -> list[str]:
         survey = self.survey
-        machines = counted(self.workers, "worker") + f" and {counted(self.gpus, 'GPU')}" * bool(self.gpus)
+        machines = counted(self.workers, "worker") + (
+            f" and {counted(self.gpus, 'GPU')}" if self.gpus else ""
+        )
         timing = f"Time: about {duration(self.seconds)} with {machines}, plus start-up"
         if self.gpus and not self.is_gpu_measured:
             timing += ", if the GPUs keep up: this machine has none to measure"
@@ -95,7 +97,9 @@ def estimate(job: AnnotationJob, display: Display) -> Estimate:
     encoding = seconds.get("encode", 0) * scale
     rest = sum(seconds.values()) * scale - encoding
     annotating = (
-        max(rest / workers, encoding / gpus * is_gpu_measured) if gpus else (rest + encoding) / workers
+        max(rest / workers, encoding / gpus if is_gpu_measured else 0)
+        if gpus
+        else (rest + encoding) / workers
     )
     return Estimate(
         survey=survey,
@@ -117,7 +121,8 @@ def sample_inputs(
     survey, cutter, chance = InputSample(), Cutter(0, shard_chars), random.Random(0)
     stretch: list[Record] | None = None
     for index, item in enumerate(items):
-        survey.shards += bool(cutter.add(0, index, item))
+        if cutter.add(0, index, item):
+            survey.shards += 1
         if isinstance(item, Reject):
             survey.rejects += 1
             continue
@@ -138,7 +143,8 @@ def sample_inputs(
                 stretch.append(_excerpt(item, start, end))
             survey.characters += end - start
             start = end
-    survey.shards += bool(cutter.end_shard())
+    if cutter.end_shard():
+        survey.shards += 1
     return survey
 
 

@@ -96,7 +96,7 @@ def _model_lines(model: ModelIdentity) -> list[str]:
 
 def status_lines(status: Status) -> list[str]:
     share = status.characters_done * 100 // status.planned_characters if status.planned_characters else 0
-    state = status.state + f": {status.error}" * bool(status.error)
+    state = status.state + (f": {status.error}" if status.error else "")
     if status.state == "removing":
         state += "; unless `annotator remove` is at work, repeat it, as the files still hold removed text"
     elif status.state not in ("finished", "running", "planning", "failed"):
@@ -109,8 +109,8 @@ def status_lines(status: Status) -> list[str]:
     if status.model:
         lines += _model_lines(status.model)
     if (run := status.run) and run.seconds and status.bottleneck:
-        machines = counted(run.workers, "worker") + f" and {counted(run.encoders, 'GPU')}" * bool(
-            run.encoders
+        machines = counted(run.workers, "worker") + (
+            f" and {counted(run.encoders, 'GPU')}" if run.encoders else ""
         )
         lines.append(f"Throughput: {run.segments / run.seconds:,.0f} segments/s with {machines}")
         if status.seconds_left is not None:

@@ -138,14 +138,17 @@ def _settle_scheme(sentences: list[Sentence], scheme: Scheme | None, path: Path)
             token.relation, token.ud_relation = token.ud_relation, token.relation
 
 
+def _leaning(relation: str) -> int:
+    """1 for a relation of the PDB scheme alone, -1 for one of UD alone, and otherwise 0."""
+    if _RELATIONS["pdb"].fullmatch(relation):
+        return 0 if _RELATIONS["ud"].fullmatch(relation) else 1
+    return -1 if _RELATIONS["ud"].fullmatch(relation) else 0
+
+
 def scheme_of(sentences: list[Sentence], path: Path) -> Scheme:
     """That of most sentences, so that a few stray relations decide nothing."""
     relations = {token.ud_relation for sentence in sentences for token in sentence.tokens}
-    leanings = {
-        relation: bool(_RELATIONS["pdb"].fullmatch(relation or ""))
-        - bool(_RELATIONS["ud"].fullmatch(relation or ""))
-        for relation in relations
-    }
+    leanings = {relation: _leaning(relation or "") for relation in relations}
     balances = [sum(leanings[token.ud_relation] for token in sentence.tokens) for sentence in sentences]
     n_pdb, n_ud = sum(balance > 0 for balance in balances), sum(balance < 0 for balance in balances)
     if min(n_pdb, n_ud) > max((n_pdb + n_ud) / 10, 3):

@@ -164,7 +164,7 @@ def test_a_few_corrections_are_learnt_and_all_else_stays(tmp_path, fast, monkeyp
         ("Latarnia", "lemma"): "latarenka",  # Against the dictionary.
         ("deszcz", "relation"): "brand_new",
         ("mapę", "tag"): "subst:sg:new:f",
-        ("pieszo", "head"): 1,
+        ("pieszo", "head"): 14,
     }
     for row in rows:
         row |= {name: value for (form, name), value in corrections.items() if form == row["token"]}

@@ -15,7 +15,7 @@ from annotator.corpus.duplicates import Duplicates
 from annotator.corpus.plan import step_file
 from annotator.corpus.planning.repeats import find_repeats
 from annotator.corpus.reader import Corpus, Shard, Unreadable
-from annotator.corpus.summary import Summary
+from annotator.corpus.summary import ShardSummary
 from annotator.corpus.tables import TABLES
 
 
@@ -38,7 +38,7 @@ def check_shard(shard: Shard) -> ShardReport:
         entities = shard.read("entities") if "entities" in shard.record.files else None
     except Unreadable as error:
         return ShardReport([str(error)], b"")
-    found = Summary.of(documents, rejected)
+    found = ShardSummary.of(documents, rejected)
     found.add_tokens(tokens)
     faults = [
         f"it holds {count:,} {name.replace('_', ' ')}, and its record says {getattr(shard.counts, name):,}"

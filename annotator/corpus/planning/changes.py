@@ -246,4 +246,6 @@ def _difference(old: PlannedSource, new: PlannedSource) -> str:
     ]
     if settings:
         return f"{', '.join(settings)} for {new.name}"
-    return f"{new.name} has changed" + f", and is now {new.location}" * (new.location != old.location)
+    return f"{new.name} has changed" + (
+        f", and is now {new.location}" if new.location != old.location else ""
+    )

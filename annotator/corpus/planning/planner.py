@@ -33,6 +33,7 @@ from annotator.errors import UserError
 from annotator.inputs import InputSource, ReadOptions
 from annotator.inputs.discovery import look_again
 from annotator.layers import LAYERS
+from annotator.plumbing.figures import counted
 
 # A step is stored this often, so that a kill during a long planning loses little.
 STEP_SECONDS = 30.0
@@ -74,7 +75,7 @@ class Planner:
         `fields` are metadata for the documents of these sources.
         """
         plan = self._plan
-        backfill(self._writer, plan)
+        backfill(self._writer, plan, sources)
         if plan.model and not plan.is_settled:  # A planning was cut short.
             plan.append(self._writer, settle(plan, self._storage, plan.model))
         Rewriter(self._writer, plan, self._removals).rewrite()
@@ -178,7 +179,7 @@ class Planner:
         if counts := finished_by_source(self._storage, trial, old[is_lost]):
             files = [f"{count:,} of {trial.sources[number].name}" for number, count in counts.most_common(3)]
             raise UserError(
-                f"this would delete {counts.total():,} finished document{'s' * (counts.total() != 1)}, "
+                f"this would delete {counted(counts.total(), 'finished document')}, "
                 f"which the inputs no longer give ({', '.join(files)}). Add --allow-loss if you mean that. "
                 "A file that is deleted or left out of the inputs keeps its documents"
             )

@@ -46,9 +46,9 @@ class Rewriter:
             ids = self._rewrite_committed(record) if record else None
             if ids is None:
                 ids = self._rewrite_unfinished(number)
-                done.unfinished += [number] * bool(ids)
+                done.unfinished += [number] if ids else []
             done.ids += ids
-            done.shards += [number] * bool(ids)
+            done.shards += [number] if ids else []
         return done
 
     def _rewrite_committed(self, record: ShardRecord) -> list[str] | None:

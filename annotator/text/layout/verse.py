@@ -12,7 +12,8 @@ def continues_stanza(lines: list[Line]) -> list[bool]:
     result = [False] * len(lines)
     stanzas, count = [], 0
     for index, line in enumerate(lines):
-        count += line.follows_blank or max(line.length, lines[index - 1].length) > LONGEST_VERSE
+        if line.follows_blank or max(line.length, lines[index - 1].length) > LONGEST_VERSE:
+            count += 1
         stanzas.append(count)
     for _, group in groupby(range(len(lines)), stanzas.__getitem__):
         indices = list(group)

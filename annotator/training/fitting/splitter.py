@@ -29,7 +29,7 @@ SURE, SURE_SHARE = 0.003, 0.1
 
 
 @dataclass(frozen=True, slots=True)
-class Examples:
+class BoundaryExamples:
     # For each piece of prose:
     lexical: np.ndarray
     signature: Tensor
@@ -59,7 +59,7 @@ def train_splitter(
     return _fit(examples, seed, start) if len(examples.targets) else start
 
 
-def _examples(samples: list[Sample], featuriser: Featuriser, flag_names: list[str]) -> Examples:
+def _examples(samples: list[Sample], featuriser: Featuriser, flag_names: list[str]) -> BoundaryExamples:
     parts = [sample.part for sample in samples]
     pieces = featuriser.word_cache.cut(parts)
     features = featuriser.features(pieces)
@@ -70,7 +70,7 @@ def _examples(samples: list[Sample], featuriser: Featuriser, flag_names: list[st
     gold = np.concatenate([sample.starts + shift for sample, shift in zip(samples, shifts, strict=True)])
     n_begun = np.searchsorted(gold, (pieces.start + shifts[pieces.part])[prose.piece], "right")
     low, high = boundaries.surroundings(shapes, positions)
-    return Examples(
+    return BoundaryExamples(
         lexical=features.lexical[prose.piece],
         signature=torch.from_numpy(features.signature[prose.piece]).long(),
         gap=torch.from_numpy(prose.gap).long(),
@@ -84,7 +84,7 @@ def _examples(samples: list[Sample], featuriser: Featuriser, flag_names: list[st
     )
 
 
-def _fit(examples: Examples, seed: int, start: Arrays | None) -> Arrays:
+def _fit(examples: BoundaryExamples, seed: int, start: Arrays | None) -> Arrays:
     torch.manual_seed(seed)
     known, counts = _known_features(examples, start)
     network = _Network(examples, known, counts, start)
@@ -112,7 +112,7 @@ def _fit(examples: Examples, seed: int, start: Arrays | None) -> Arrays:
     return weights | {"known": known}
 
 
-def _known_features(examples: Examples, start: Arrays | None) -> tuple[np.ndarray, np.ndarray]:
+def _known_features(examples: BoundaryExamples, start: Arrays | None) -> tuple[np.ndarray, np.ndarray]:
     """The lexical features that get a vector, and how often each stands beside a candidate."""
     positions = examples.positions
     beside = examples.lexical[np.concatenate([positions - 2, positions - 1, positions])][:, SLOTS]
@@ -128,7 +128,7 @@ class _Network:
     """What `Splitter` computes, with noise."""
 
     def __init__(
-        self, examples: Examples, known: np.ndarray, counts: np.ndarray, start: Arrays | None
+        self, examples: BoundaryExamples, known: np.ndarray, counts: np.ndarray, start: Arrays | None
     ) -> None:
         self._examples = examples
         self._lexical = torch.from_numpy(known_features(examples.lexical, known)).long()
