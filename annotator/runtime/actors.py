@@ -23,6 +23,7 @@ from annotator.model.folder import FILES, ModelFolder
 from annotator.model.values import Inputs, Outputs
 from annotator.plumbing.ray_session import USER_HOME
 from annotator.runtime.heartbeat import LONG_STEP_SECONDS, Steps
+from annotator.runtime.machine import IMITATE_GPU, unusable_gpu
 from annotator.runtime.worker import (
     EncoderLost,
     Outcome,
@@ -88,7 +89,6 @@ class Started:
 
     node: str
     error: str = ""
-    device: str = "cpu"
 
 
 def _node() -> str:
@@ -120,9 +120,13 @@ class Encoder(_Actor):
 
             from annotator.model.torch_engine import TorchEngine
 
-            device = (
-                "cuda:0" if torch.cuda.is_available() else "cpu"
-            )  # Ray shows it one GPU, or a logical one.
+            device = "cuda:0"  # Ray shows it one GPU.
+            if os.environ.get(IMITATE_GPU) and not torch.cuda.is_available():
+                device = "cpu"
+            try:
+                torch.ones(1, device=device).add(1).item()
+            except (AssertionError, RuntimeError) as error:
+                return Started(_node(), unusable_gpu(str(error).partition("\n")[0]))
             folder = model_files.unpack()
             require_base_encoder(folder.card)
             self._engine = TorchEngine(folder, device)
@@ -130,7 +134,7 @@ class Encoder(_Actor):
             return Started(_node(), f"its GPU needs {error.name}: {TORCH_ADVICE}, or give --gpus 0")
         except Exception as error:
             return Started(_node(), describe(error))
-        return Started(_node(), device=device)
+        return Started(_node())
 
     def run(self, batch: Inputs) -> tuple[Outputs, float]:
         """The outputs, and the busy seconds that no overlapping call has reported."""

@@ -159,8 +159,9 @@ def _excerpt(record: Record, start: int, end: int) -> Record:
 def _machines(job: AnnotationJob, card: Card, display: Display) -> tuple[int, int]:
     """How many workers and GPUs the job would have."""
     if not job.address:
-        cores, gpus = count_cores(), choose_gpus(job.gpus, display.say)
-        return min(cores, job.workers or count_workers(card, gpus)), gpus
+        # One may plan for GPUs on a machine with none.
+        gpus = job.gpus if job.gpus and not count_gpus() else choose_gpus(job.gpus, display.say)
+        return min(count_cores(), job.workers or count_workers(card, gpus)), gpus
     with ray_session.cluster(job.address):
         import ray
 

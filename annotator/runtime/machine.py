@@ -1,6 +1,7 @@
 """The cores, memory and GPUs that this process may use."""
 
 import ctypes
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -13,7 +14,12 @@ from annotator.model.base_encoder import TORCH_ADVICE
 from annotator.model.card import Card
 from annotator.plumbing.processes import count_cores
 
+IMITATE_GPU = "ANNOTATOR_IMITATE_GPU"
+"""Our tests set this variable, to run encoders on a machine with no GPU."""
+
 _TORCH_BYTES = 10**9
+# Torch may find a GPU and have no kernel for it, so one is run.
+_PROBE = "import torch; print(torch.ones(1, device='cuda').add(1).item() if torch.version.cuda else 'cpu')"
 
 
 def free_memory() -> int:
@@ -61,18 +67,27 @@ def choose_gpus(asked: int | None, say: Callable[[str], None]) -> int:
     """How many encoders a job on this machine runs."""
     if asked and not find_spec("torch"):
         raise UserError(f"--gpus needs torch: {TORCH_ADVICE}")
-    if asked == 0 or not (present := count_gpus()):
+    if asked == 0 or os.environ.get(IMITATE_GPU):
         return asked or 0
-    if asked:
-        if asked > present:
-            raise UserError(f"--gpus is {asked}, and this machine has {present}")
-        return asked
+    present = count_gpus()
+    if asked and asked > present:
+        raise UserError(f"--gpus is {asked}, and this machine has {present}")
+    if asked or not present:
+        return asked or 0
     if not find_spec("torch"):
         say(f"Annotating on the CPU. To use this machine's GPUs, {TORCH_ADVICE}.")
         return 0
     # In another process, so that the driver is spared torch's memory.
-    probe = [sys.executable, "-c", "import sys, torch; sys.exit(not torch.cuda.is_available())"]
-    if subprocess.run(probe, capture_output=True, check=False).returncode:
-        say("Annotating on the CPU, as the installed torch can't use this machine's GPUs.")
+    probe = subprocess.run([sys.executable, "-c", _PROBE], capture_output=True, text=True, check=False)
+    if probe.returncode:
+        raise UserError(unusable_gpu(probe.stderr.strip().rpartition("\n")[2]))
+    if probe.stdout.strip() == "cpu":
+        say("Annotating on the CPU, as the installed torch was built without CUDA.")
         return 0
     return present
+
+
+def unusable_gpu(cause: str) -> str:
+    return (
+        f"torch can't use the GPU ({cause}): install a build that suits it and its driver, or give --gpus 0"
+    )

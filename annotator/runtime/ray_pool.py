@@ -25,6 +25,11 @@ from annotator.runtime.worker import Blame, Fault, Outcome, Request
 
 _SURVEY_SECONDS = 1.0
 _CHECK_SECONDS = 120
+_PATIENCE_SECONDS = 600
+_NO_WORKER = (
+    "No worker has been ready for ten minutes. `ray status` shows what the cluster lacks, and `ray monitor` "
+    "why it can't grow: check its quota, and that the head may start nodes."
+)
 
 
 @dataclass(eq=False)
@@ -68,7 +73,7 @@ class RayPool:
         self._uses_gpus = False
         self._size = 0
         self._failed_starts = 0
-        self._told_of_no_cuda = False
+        self._hint_at = time.monotonic() + _PATIENCE_SECONDS
 
     @property
     def n_workers(self) -> int:
@@ -86,6 +91,11 @@ class RayPool:
             self._drop_stuck_members()
             self._start_and_stop_actors(n_wanted)
             self._surveyed = time.monotonic()
+        if self.n_workers:
+            self._hint_at = time.monotonic() + _PATIENCE_SECONDS
+        elif time.monotonic() > self._hint_at:
+            self._say(_NO_WORKER)
+            self._hint_at = math.inf
         return len(self._idle())
 
     def submit(self, request: Request) -> Future[Any]:
@@ -181,9 +191,6 @@ class RayPool:
                 f"node {_live_nodes().get(started.node, started.node)} can't work: {started.error}"
             )
         member.node, self._failed_starts = started.node, 0
-        if members is self._encoders and started.device == "cpu" and not self._told_of_no_cuda:
-            self._say("An encoder finds no CUDA device and runs on its CPU. That is slower than --gpus 0.")
-            self._told_of_no_cuda = True
 
     def _count_failed_start(self, cause: str) -> None:
         self._failed_starts += 1

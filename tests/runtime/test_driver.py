@@ -86,6 +86,7 @@ def test_the_bottleneck(encoders, times, expected):
 
 
 def test_a_machine_with_gpus_and_no_torch(monkeypatch):
+    monkeypatch.delenv(machine.IMITATE_GPU)
     monkeypatch.setattr(machine, "count_gpus", lambda: 2)
     monkeypatch.setattr(machine, "find_spec", lambda _: None)
     said = []
@@ -103,3 +104,14 @@ def test_an_estimate_samples_by_text_and_not_by_document():
     drawn = Counter("".join(record.document.text for stretch in survey.stretches for record in stretch))
     assert drawn.total() == 400_000
     assert 0.2 <= drawn["x"] / drawn.total() <= 0.8
+
+
+def test_a_gpu_that_is_missing_or_unusable_stops_the_job(monkeypatch):
+    monkeypatch.delenv(machine.IMITATE_GPU)
+    monkeypatch.setattr(machine, "count_gpus", lambda: 0)
+    with pytest.raises(UserError, match="--gpus is 1, and this machine has 0"):
+        machine.choose_gpus(1, print)
+    monkeypatch.setattr(machine, "count_gpus", lambda: 1)
+    monkeypatch.setattr(machine, "_PROBE", "raise RuntimeError('no kernel image')")
+    with pytest.raises(UserError, match=r"no kernel image.*--gpus 0"):
+        machine.choose_gpus(None, print)
