@@ -9,6 +9,8 @@ description: Polish, all layers, as adapters on XLM-R large. For GPUs.
 licence: CC BY-NC-SA 4.0
 output: ${runs}/pl-large
 start_from: ${runs}/pl-large-first
+# Where these treebanks differ from the dictionary, it is mostly by a slip.
+teach_lemmas: false
 
 corpora_from: pl-large-first.yaml
 corpora:

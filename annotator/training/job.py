@@ -152,6 +152,8 @@ class TrainingJob(Settings):
     encoder: Annotated[SmallSettings | PretrainedSettings, Field(discriminator="kind")] = SmallSettings()
     start_from: str | None = None
     """A model to fine-tune. Its encoder, dictionary and head width replace this job's."""
+    teach_lemmas: bool = True
+    """With `start_from`, gold lemmas may stand against the dictionary's. Turn it off for a noisy corpus."""
     raw_text: list[Path] = Field(default_factory=list)
     """Unlabelled text, from which come the subword vocabulary and the small encoder's first word vectors."""
     raw_text_credit: str = ""

@@ -118,7 +118,9 @@ def continued_model(
     """An existing model with the data's layers. New labels and new heads start from nothing."""
     old = folder.card
     labels = inventories(data.train, data.layers, folder.vocabulary.labels, job.min_rule_count)
-    lemmas = taught_lemmas(data, word_cache, folder.vocabulary.taught_lemmas)
+    lemmas = folder.vocabulary.taught_lemmas
+    if job.teach_lemmas:
+        lemmas = taught_lemmas(data, word_cache, lemmas)
     vocabulary = replace(folder.vocabulary, labels=labels, taught_lemmas=lemmas)
     card = _card(
         job,
