@@ -17,7 +17,7 @@ from annotator.plumbing.processes import count_cores
 IMITATE_GPU = "ANNOTATOR_IMITATE_GPU"
 """Our tests set this variable, to run encoders on a machine with no GPU."""
 
-_TORCH_BYTES = 10**9
+_TORCH_BYTES = 12 * 10**8
 # Torch may find a GPU and have no kernel for it, so one is run.
 _PROBE = "import torch; print(torch.ones(1, device='cuda').add(1).item() if torch.version.cuda else 'cpu')"
 
