@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 BUILD_INPUTS := pyproject.toml setup.py $(wildcard kernels/*)
 
+# The tests start hundreds of processes, and each would compile its libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint pytest schemas
 
 run: .venv/installed
@@ -19,7 +22,7 @@ lint: .venv/installed-for-tests
 	$(BIN)/mypy
 
 pytest: .venv/installed-for-tests
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 schemas: .venv/installed
 	$(BIN)/python -m annotator.schemas schemas
