@@ -50,7 +50,11 @@ class Storage:
 
     def entries(self, folder: str) -> dict[str, fs.FileInfo]:
         """What a folder holds, in name order; nothing if there is no such folder."""
-        found = self.filesystem.get_file_info(fs.FileSelector(self.path(folder), allow_not_found=True))
+        selector = fs.FileSelector(self.path(folder), allow_not_found=True)
+        try:
+            found = self.filesystem.get_file_info(selector)
+        except FileNotFoundError:  # Arrow raises this if another job makes the folder just then.
+            found = self.filesystem.get_file_info(selector)
         return dict(sorted(((info.base_name, info) for info in found), key=lambda entry: entry[0]))
 
     def open(self, name: str) -> pa.NativeFile:

@@ -7,10 +7,12 @@ import signal
 import sys
 from pathlib import Path
 
+import pyarrow as pa
 from corpus_support import build, remove
 
 from annotator.corpus.planning import planner
 from annotator.corpus.storage import Storage
+from annotator.text.language import language_of
 
 
 class Doomed(Storage):
@@ -38,6 +40,8 @@ class Doomed(Storage):
 
 def main(action, source, start, copies):
     planner.STEP_RECORDS = 1
+    language_of("Once, and not in every child.")
+    pa.array([1]).to_numpy()
     for step in itertools.count():
         folder = Path(copies, f"{step:03d}")
         shutil.copytree(start, folder)

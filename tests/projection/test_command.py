@@ -102,6 +102,7 @@ def test_a_file_that_it_did_not_write_is_kept(tmp_path):
     assert (tmp_path / "out").read_text() == "corrected"
 
 
+@pytest.mark.slow
 def test_ray_workers_give_the_same_trees_and_the_same_errors(tmp_path):
     pairs = PAIRS * 600
     project(tmp_path, "--rules", "polish", pairs=pairs)

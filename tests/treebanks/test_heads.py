@@ -97,7 +97,10 @@ def test_the_skladnica_rules_pick_the_heads_of_its_productions():
 @needs_shared
 @pytest.mark.parametrize(
     ("path", "format_", "n_trees"),
-    [("potsdam/tiger-xml.tar.zst", "tiger", 2193), ("alpino/cdb.tar.zst", "alpino", 7136)],
+    [
+        ("potsdam/tiger-xml.tar.zst", "tiger", 2193),
+        pytest.param("alpino/cdb.tar.zst", "alpino", 7136, marks=pytest.mark.slow),
+    ],
 )
 def test_every_gold_tree_survives_spines_and_the_assembler(path, format_, n_trees):
     originals, findings = read(SHARED / "data/gold" / path)
