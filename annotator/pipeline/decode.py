@@ -1,5 +1,7 @@
 """The decode stage: from the network's outputs to rows of the token table."""
 
+from dataclasses import fields
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -36,6 +38,7 @@ class Decoder:
         self._entities = EntityDecoder(labels["ne"]) if "ne" in labels else None
 
     def decode(self, block: Block, outputs: Outputs, numbering: Numbering) -> pa.RecordBatch:
+        outputs = _widened(outputs)
         firsts = np.flatnonzero(outputs.begins)
         offsets = np.searchsorted(firsts, block.offsets)
         entries = _segment_entries(block, firsts)
@@ -57,6 +60,19 @@ class Decoder:
             ],
             schema=TOKENS,
         )
+
+
+def _widened(outputs: Outputs) -> Outputs:
+    """Engines send the narrowest types that serve, and sums in those would overflow."""
+    arrays = {item.name: getattr(outputs, item.name) for item in fields(outputs) if item.name != "begins"}
+    return Outputs(
+        outputs.begins.astype(bool, copy=False),
+        **{
+            name: array.astype(np.float32 if array.dtype.kind == "f" else np.int32, copy=False)
+            for name, array in arrays.items()
+            if array is not None
+        },
+    )
 
 
 def _places(block: Block, firsts: np.ndarray, offsets: np.ndarray, numbering: Numbering) -> Columns:
