@@ -11,3 +11,10 @@ class InputError(Exception):
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason
+
+
+class UnusableGpu(UserError):
+    @classmethod
+    def because(cls, cause: str) -> "UnusableGpu":
+        remedy = "install a build that suits it and its driver, or give --gpus 0"
+        return cls(f"torch can't use the GPU ({cause}): {remedy}")

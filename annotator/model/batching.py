@@ -1,13 +1,13 @@
-"""Between flat blocks and the padded buckets that a network takes. Training and both engines share it."""
+"""Between flat blocks and the padded buckets that a network takes. Training and the engines share it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from annotator.arrays import offsets_of, ranges
 from annotator.model.card import PretrainedShape, Shape, SmallShape
 from annotator.model.features import Arrays
-from annotator.model.values import Inputs, is_matrix
+from annotator.model.values import Inputs, Outputs, is_matrix
 from annotator.text.characters import Gap
 from annotator.text.word_cache import FREE
 
@@ -22,11 +22,10 @@ def costs(block: Inputs, shape: Shape) -> np.ndarray:
     return np.diff(block.subword_offsets[block.offsets]) + len(shape.before) + len(shape.after)
 
 
-def buckets(lengths: np.ndarray, budget: int, *, slack: float, free_padding: int = 0) -> Iterator[np.ndarray]:
+def buckets(lengths: np.ndarray, budget: int, *, slack: float) -> Iterator[np.ndarray]:
     """Groups of sentences whose padded size is within `budget`; a sentence above it stands alone.
 
-    The longest in a group is at most `1 + slack` times the shortest, unless the group's padding comes to
-    no more than `free_padding` positions.
+    The longest in a group is at most `1 + slack` times the shortest.
     """
     order = np.argsort(lengths, kind="stable")
     ordered = lengths[order]
@@ -34,17 +33,18 @@ def buckets(lengths: np.ndarray, budget: int, *, slack: float, free_padding: int
     while start < len(order):
         ahead = ordered[start : start + budget // ordered[start]]
         padded = ahead * np.arange(1, len(ahead) + 1)
-        is_tight = (ahead <= ordered[start] * (1 + slack)) | (padded - np.cumsum(ahead) <= free_padding)
-        size = max(1, int(np.count_nonzero(is_tight & (padded <= budget))))
+        size = max(1, int(np.count_nonzero((ahead <= ordered[start] * (1 + slack)) & (padded <= budget))))
         yield order[start : start + size]
         start += size
 
 
-def positions(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def positions(
+    offsets: np.ndarray, sentences: np.ndarray, width: int | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The sentences' pieces as indices [sentence, position], and which of those are not padding."""
     starts = offsets[sentences]
     lengths = offsets[sentences + 1] - starts
-    steps = np.arange(lengths.max())
+    steps = np.arange(width or lengths.max())
     mask = steps < lengths[:, None]
     return starts[:, None] + steps * mask, mask
 
@@ -53,15 +53,19 @@ def collate(block: Inputs, sentences: np.ndarray, shape: Shape) -> Arrays:
     """The network's inputs, with axes sentence and position unless `_windows` says otherwise."""
     inputs = lay_out(block, sentences, shape)
     signature = inputs.pop("signature")
-    inputs["flags"] = np.concatenate([block.flags[signature], inputs.pop("spacing")], axis=2)
-    candidates = block.candidates[signature]
-    inputs["candidates"], inputs["offers"] = (candidates[:, :, row].astype(np.int64) for row in range(2))
-    return inputs
+    inputs["candidates"], inputs["offers"] = np.moveaxis(block.candidates[signature], 2, 0)
+    flags = np.concatenate([block.flags[signature], inputs.pop("spacing")], axis=2)
+    return {"flags": flags} | {
+        name: array if array.dtype == bool else array.astype(np.int64) for name, array in inputs.items()
+    }
 
 
-def lay_out(block: Inputs, sentences: np.ndarray, shape: Shape) -> Arrays:
-    """The inputs before each `signature` is looked up. They are small, so this is what a GPU is sent."""
-    index, mask = positions(block.offsets, sentences)
+def lay_out(block: Inputs, sentences: np.ndarray, shape: Shape, width: int | None = None) -> Arrays:
+    """The inputs before each `signature` is looked up. They are small, so this is what a GPU is sent.
+
+    They are padded to `width` pieces and subwords, or else to the longest sentence.
+    """
+    index, mask = positions(block.offsets, sentences, width)
     joined = (block.gap[index] == Gap.NONE) & mask
     joined[:, 0] = False
     spacing = np.stack([joined, np.roll(joined, -1, axis=1)], axis=2)
@@ -71,25 +75,29 @@ def lay_out(block: Inputs, sentences: np.ndarray, shape: Shape) -> Arrays:
     segment[:, 0] = 1
     inputs = {
         "mask": mask,
-        "segment": segment.astype(np.int64),
+        "segment": segment,
         "spacing": spacing.view(np.uint8),
-        "signature": block.signature[index].astype(np.int64),
+        "signature": block.signature[index],
     }
     firsts = block.subword_offsets[index]
     counts = block.subword_offsets[index + 1] - firsts
     if isinstance(shape, PretrainedShape):
-        return inputs | _windows(block.subwords, firsts, counts * mask, shape)
-    slots = np.minimum(np.array([*range(N_SUBWORD_SLOTS - 1), 1 << 20]), counts[..., None] - 1)
+        return inputs | _windows(block.subwords, firsts, counts * mask, shape, width)
+    lasts = firsts + counts - 1
+    slots = [*(np.minimum(firsts + slot, lasts) for slot in range(N_SUBWORD_SLOTS - 1)), lasts]
     return inputs | {
-        "lexical": block.lexical[index].astype(np.int64),
-        "subwords": block.subwords[firsts[..., None] + slots].astype(np.int64),
+        "lexical": block.lexical.take(index, 0),
+        "subwords": np.stack([block.subwords.take(slot) for slot in slots], 2),
     }
 
 
-def _windows(subwords: np.ndarray, firsts: np.ndarray, counts: np.ndarray, shape: PretrainedShape) -> Arrays:
+def _windows(
+    subwords: np.ndarray, firsts: np.ndarray, counts: np.ndarray, shape: PretrainedShape, width: int | None = None
+) -> Arrays:
     """Windows over each sentence's subwords, overlapping by half where one is not enough.
 
-    `subwords`, `subword_mask` and `subword_piece` (an index into the flattened pieces) are [window, place].
+    `subwords`, `subword_mask` and `subword_piece` (an index into the flattened pieces, or -1) are
+    [window, place].
     `piece_subword` [sentence, position] is the flat place of a piece's first subword, in the window
     where it is most central, and `piece_last_subword` that of its last one there.
     """
@@ -101,7 +109,7 @@ def _windows(subwords: np.ndarray, firsts: np.ndarray, counts: np.ndarray, shape
     sentence = np.repeat(np.arange(len(lengths)), n_windows)
     starts = ranges(np.zeros_like(n_windows), n_windows) * stride
     sizes = np.minimum(lengths[sentence] - starts, room)
-    width = int(sizes.max()) + shape.window - room
+    width = width or int(sizes.max()) + shape.window - room
 
     places = np.arange(width) - n_before
     is_text = (places >= 0) & (places < sizes[:, None])
@@ -119,7 +127,7 @@ def _windows(subwords: np.ndarray, firsts: np.ndarray, counts: np.ndarray, shape
     windows = {
         "subwords": ids,
         "subword_mask": places < (sizes + len(shape.after))[:, None],
-        "subword_piece": np.where(is_text, owners[offsets_of(lengths)[sentence, None] + within], counts.size),
+        "subword_piece": np.where(is_text, owners[offsets_of(lengths)[sentence, None] + within], -1),
         "piece_subword": row + place,
     }
     if shape.adapters:
@@ -150,3 +158,11 @@ class Collector:
                 dtype = np.int32 if values.dtype == np.int64 else values.dtype
                 self.arrays[name] = np.empty((offsets[-1], *values.shape[1:]), dtype)
             self.arrays[name][places] = values
+
+
+def run_unpadded(batch: Inputs, shape: Shape, budget: int, network: Callable[[Arrays], Arrays]) -> Outputs:
+    """With no padding, a sentence's sums, and so its labels, are the same in any company."""
+    collector = Collector(batch.offsets)
+    for sentences in buckets(costs(batch, shape), budget, slack=0):
+        collector.add(sentences, network(collate(batch, sentences, shape)))
+    return Outputs(**collector.arrays)

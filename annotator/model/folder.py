@@ -22,7 +22,8 @@ WEIGHTS = "weights.safetensors"
 GRAPH = "network.onnx"
 TOKENIZER = "tokenizer.json"
 SPLITTER = "splitter.safetensors"
-FILES = (CARD, VOCABULARY, WEIGHTS, GRAPH, TOKENIZER, SPLITTER)
+PROOF = "proof.safetensors"
+FILES = (CARD, VOCABULARY, WEIGHTS, GRAPH, TOKENIZER, SPLITTER, PROOF)
 
 
 @dataclass(frozen=True)

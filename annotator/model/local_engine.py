@@ -1,20 +1,40 @@
-"""The choice of an engine for a model and a device."""
+"""The choice of an engine for a model and a device. Only the chosen one is imported."""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from safetensors.numpy import load_file
 
 from annotator.errors import UserError
 from annotator.model.base_encoder import TORCH_ADVICE, require_base_encoder
 from annotator.model.engine import LocalEngine
-from annotator.model.folder import ModelFolder
+from annotator.model.folder import PROOF, ModelFolder
+
+if TYPE_CHECKING:
+    from annotator.model.gpu_engine import GpuEngine
 
 
 def local_engine(folder: ModelFolder, device: str = "cpu", threads: int = 1) -> LocalEngine:
-    """Torch for a GPU or a model with adapters, or else ONNX Runtime. Only the chosen one is imported."""
+    if device != "cpu":
+        return gpu_engine(folder, device)
     require_base_encoder(folder.card)
-    if device == "cpu" and not folder.card.adapters:
-        from annotator.model.onnx_engine import OnnxEngine
-
-        return OnnxEngine(folder, threads)
-    try:
+    if folder.card.adapters:
         from annotator.model.torch_engine import TorchEngine
-    except ModuleNotFoundError as error:
-        raise UserError(f"device {device!r} needs {error.name}: {TORCH_ADVICE}") from error
-    return TorchEngine(folder, device, threads)
+
+        return TorchEngine.load(folder, threads)
+    from annotator.model.onnx_engine import OnnxEngine
+
+    return OnnxEngine(folder, threads)
+
+
+def gpu_engine(folder: ModelFolder, device: str) -> "GpuEngine":
+    """One that has given the model's known answers. If the model stores none, the CPU works them out."""
+    if not find_spec("torch"):
+        raise UserError(f"device {device!r} needs torch: {TORCH_ADVICE}")
+    from annotator.model.gpu_engine import GpuEngine
+    from annotator.model.proof import make_proof
+
+    require_base_encoder(folder.card)
+    is_stored = PROOF in folder.card.files
+    proof = load_file(folder.path / PROOF) if is_stored else make_proof(folder, local_engine(folder))
+    return GpuEngine.load(folder, device, proof)

@@ -3,8 +3,9 @@
 import numpy as np
 import onnxruntime
 
-from annotator.model.batching import Collector, buckets, collate, costs
+from annotator.model.batching import run_unpadded
 from annotator.model.engine import LocalEngine
+from annotator.model.features import Arrays
 from annotator.model.folder import GRAPH, ModelFolder
 from annotator.model.values import Inputs, Outputs
 
@@ -28,12 +29,8 @@ class OnnxEngine(LocalEngine):
         self._shape = folder.card.encoder
 
     def run(self, batch: Inputs) -> Outputs:
-        collector = Collector(batch.offsets)
-        # No slack, so no padding: a sentence's sums, and so its labels, are the same in any company.
-        for sentences in buckets(costs(batch, self._shape), TOKEN_BUDGET, slack=0):
-            inputs = collate(batch, sentences, self._shape)
-            results = self._session.run(
-                None, {name: np.ascontiguousarray(inputs[name]) for name in self._inputs}
-            )
-            collector.add(sentences, dict(zip(self._outputs, results, strict=True)))
-        return Outputs(**collector.arrays)
+        return run_unpadded(batch, self._shape, TOKEN_BUDGET, self._run_bucket)
+
+    def _run_bucket(self, inputs: Arrays) -> Arrays:
+        results = self._session.run(None, {name: np.ascontiguousarray(inputs[name]) for name in self._inputs})
+        return dict(zip(self._outputs, results, strict=True))

@@ -4,6 +4,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from annotator.arrays import offsets_of
+
 
 @dataclass(slots=True)
 class Features:
@@ -31,6 +33,20 @@ class Inputs(Features):
     @classmethod
     def of(cls, features: Features, offsets: np.ndarray) -> "Inputs":
         return cls(**{item.name: getattr(features, item.name) for item in fields(Features)}, offsets=offsets)
+
+    @classmethod
+    def joined(cls, blocks: list["Inputs"]) -> "Inputs":
+        each = {item.name: [getattr(block, item.name) for block in blocks] for item in fields(cls)}
+        firsts = offsets_of([len(block.flags) for block in blocks]).tolist()
+        each["signature"] = [block.signature + first for block, first in zip(blocks, firsts, strict=False)]
+        return cls(
+            **{
+                name: offsets_of(np.concatenate([np.diff(array) for array in arrays]))
+                if name.endswith("offsets")
+                else np.concatenate(arrays)
+                for name, arrays in each.items()
+            }
+        )
 
 
 @dataclass(slots=True)

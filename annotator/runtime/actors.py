@@ -5,10 +5,10 @@ import shutil
 import tempfile
 import threading
 import time
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,13 +17,16 @@ import ray
 
 from annotator.corpus.records import ModelIdentity, ShardRecord
 from annotator.corpus.writer import Writer
-from annotator.errors import UserError
+from annotator.errors import UnusableGpu, UserError
 from annotator.model.base_encoder import FOLDER_VARIABLE, TORCH_ADVICE, require_base_encoder
+from annotator.model.calls import Answer, Call, map_calls
+from annotator.model.card import Shape
 from annotator.model.folder import FILES, ModelFolder
+from annotator.model.local_engine import gpu_engine
 from annotator.model.values import Inputs, Outputs
 from annotator.plumbing.ray_session import USER_HOME
 from annotator.runtime.heartbeat import LONG_STEP_SECONDS, Steps
-from annotator.runtime.machine import IMITATE_GPU, unusable_gpu
+from annotator.runtime.machine import IMITATE_GPU
 from annotator.runtime.worker import (
     EncoderLost,
     Outcome,
@@ -34,8 +37,6 @@ from annotator.runtime.worker import (
     identity,
 )
 
-# One batch being encoded, one queued behind it, and the worker decoding or preparing a third.
-BATCHES_IN_FLIGHT = 2
 HEARTBEAT = "heartbeat"
 """The actors' concurrency group that answers while they work."""
 
@@ -118,60 +119,52 @@ class Encoder(_Actor):
         try:
             import torch
 
-            from annotator.model.torch_engine import TorchEngine
-
             device = "cuda:0"  # Ray shows it one GPU.
             if os.environ.get(IMITATE_GPU) and not torch.cuda.is_available():
                 device = "cpu"
             try:
                 torch.ones(1, device=device).add(1).item()
             except (AssertionError, RuntimeError) as error:
-                return Started(_node(), unusable_gpu(str(error).partition("\n")[0]))
-            folder = model_files.unpack()
-            require_base_encoder(folder.card)
-            self._engine = TorchEngine(folder, device)
+                raise UnusableGpu.because(str(error).partition("\n")[0]) from error
+            self._send = gpu_engine(model_files.unpack(), device).send
         except ModuleNotFoundError as error:
             return Started(_node(), f"its GPU needs {error.name}: {TORCH_ADVICE}, or give --gpus 0")
         except Exception as error:
             return Started(_node(), describe(error))
         return Started(_node())
 
-    def run(self, batch: Inputs) -> tuple[Outputs, float]:
-        """The outputs, and the busy seconds that no overlapping call has reported."""
+    def run(self, call: Call) -> tuple[Answer, float]:
+        """The answer, and the busy seconds that no overlapping call has reported."""
         start = time.perf_counter()
         with self._steps.step(LONG_STEP_SECONDS):
-            outputs = self._engine.run(batch)
+            answer = self._send(call)()
         with self._lock:
             start, self._counted_until = max(start, self._counted_until), time.perf_counter()
-            return outputs, self._counted_until - start
+            return answer, self._counted_until - start
 
 
 class RemoteEngine:
-    """Keeps a few batches in flight, so that the worker's stages overlap with the GPU's."""
+    """A worker's way to an encoder."""
 
-    def __init__(self, encoder: Any) -> None:
-        self._encoder = encoder
+    def __init__(self, encoder: Any, shape: Shape) -> None:
+        self._encoder, self._shape = encoder, shape
         self.busy_seconds = 0.0
 
     def map(self, batches: Iterable[Inputs]) -> Iterator[Outputs]:
-        flying: deque[Any] = deque()
-        for batch in batches:
-            flying.append(self._encoder.run.remote(batch))
-            if len(flying) > BATCHES_IN_FLIGHT:
-                yield self._receive(flying.popleft())
-        while flying:
-            yield self._receive(flying.popleft())
+        return map_calls(
+            batches, self._shape, lambda call: partial(self._receive, self._encoder.run.remote(call))
+        )
 
-    def _receive(self, reference: Any) -> Outputs:
+    def _receive(self, reference: Any) -> Answer:
         try:
-            answer: tuple[Outputs, float] = ray.get(reference)
+            reply: tuple[Answer, float] = ray.get(reference)
         except ray.exceptions.RayTaskError as error:
             raise EncoderLost(f"the encoder failed ({describe(error.cause)})") from error
         except ray.exceptions.RayError as error:
             raise EncoderLost("the encoder died") from error
-        outputs, seconds = answer
+        answer, seconds = reply
         self.busy_seconds += seconds
-        return outputs
+        return answer
 
 
 class Worker(_Actor):
@@ -189,13 +182,14 @@ class Worker(_Actor):
                 )
             if runs_network:
                 require_base_encoder(folder.card)
+            self._shape = folder.card.encoder
             self._worker, self._writer = ShardWorker(folder, steps=self._steps), writer
         except Exception as error:
             return Started(_node(), describe(error))
         return Started(_node())
 
     def handle(self, request: Request, encoder: Any) -> Outcome:
-        engine = RemoteEngine(encoder) if encoder else None
+        engine = RemoteEngine(encoder, self._shape) if encoder else None
         outcome = self._worker.handle(request, self._writer, engine)
         if engine and isinstance(outcome, ShardRecord):
             outcome.seconds["encoder"] = engine.busy_seconds

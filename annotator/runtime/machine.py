@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from annotator.errors import UserError
+from annotator.errors import UnusableGpu, UserError
 from annotator.model.base_encoder import TORCH_ADVICE
 from annotator.model.card import Card
 from annotator.plumbing.processes import count_cores
@@ -80,14 +80,8 @@ def choose_gpus(asked: int | None, say: Callable[[str], None]) -> int:
     # In another process, so that the driver is spared torch's memory.
     probe = subprocess.run([sys.executable, "-c", _PROBE], capture_output=True, text=True, check=False)
     if probe.returncode:
-        raise UserError(unusable_gpu(probe.stderr.strip().rpartition("\n")[2]))
+        raise UnusableGpu.because(probe.stderr.strip().rpartition("\n")[2])
     if probe.stdout.strip() == "cpu":
         say("Annotating on the CPU, as the installed torch was built without CUDA.")
         return 0
     return present
-
-
-def unusable_gpu(cause: str) -> str:
-    return (
-        f"torch can't use the GPU ({cause}): install a build that suits it and its driver, or give --gpus 0"
-    )

@@ -9,9 +9,9 @@ import torch
 from safetensors.numpy import load_file
 
 from annotator.errors import UserError
+from annotator.model.devices import find_device
 from annotator.model.features import Arrays, Featuriser
 from annotator.model.folder import SPLITTER, ModelFolder, checksum
-from annotator.model.torch_engine import find_device
 from annotator.plumbing.files import locked
 from annotator.plumbing.progress import Display
 from annotator.text.dictionary import Dictionary, NoDictionary

@@ -62,7 +62,7 @@ def test_a_later_format_asks_for_an_upgrade(copy):
         ModelFolder.find(copy)
 
 
-@pytest.mark.parametrize("engine", [OnnxEngine, lambda folder: TorchEngine(folder, "cpu")])
+@pytest.mark.parametrize("engine", [OnnxEngine, TorchEngine.load])
 def test_a_stored_model_of_format_1_annotates_as_it_did(engine):
     """Never regenerate these files: they stand for the models that users already have."""
     folder = ModelFolder.find(Path(__file__).with_name("format_1"))

@@ -20,9 +20,9 @@ from annotator.errors import UserError
 from annotator.model import base_encoder
 from annotator.model.card import BaseEncoder
 from annotator.model.folder import ModelFolder, checksum
-from annotator.model.network.adapters import merge_adapters
-from annotator.model.network.storage import load_network
-from annotator.model.torch_engine import NetworkEngine
+from annotator.model.gpu_engine import GpuEngine
+from annotator.model.network.storage import load_merged_network, load_network
+from annotator.model.torch_engine import TorchEngine
 from annotator.pipeline.annotator import Annotator
 from annotator.runtime import machine
 
@@ -58,7 +58,7 @@ def test_only_the_adapters_and_the_heads_are_stored(adapted, base):
 
 def test_merged_in_eight_bits_it_agrees_with_the_adapters_in_floats(adapted, labelled):
     model = annotator.load(adapted.path)
-    unmerged = NetworkEngine(load_network(adapted), adapted.card.encoder, torch.device("cpu"), bfloat16=False)
+    unmerged = TorchEngine(load_network(adapted), adapted.card.encoder)
     table = model.annotate([TEXT])
     assert not any("lora" in name for name, _ in model._engine.network.named_modules())
     assert agreement(labelled, table, "upos") > 0.9
@@ -69,9 +69,7 @@ def test_merged_in_eight_bits_it_agrees_with_the_adapters_in_floats(adapted, lab
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda:0", marks=needs_gpu)])
 def test_in_padded_buckets_and_bfloat16_it_gives_the_same_labels(adapted, device):
-    network = load_network(adapted)
-    merge_adapters(network)
-    engine = NetworkEngine(network, adapted.card.encoder, torch.device(device), bfloat16=True)
+    engine = GpuEngine(load_merged_network(adapted), adapted, torch.device(device), bfloat16=True)
     expected, table = annotator.load(adapted.path).annotate(TEXT), Annotator(adapted, engine).annotate(TEXT)
     assert agreement(expected, table, "ud_head") > 0.95
 

@@ -16,7 +16,7 @@ from annotator.errors import UserError
 from annotator.layers import LAYERS
 from annotator.model.card import Source
 from annotator.model.folder import ModelFolder
-from annotator.model.torch_engine import NetworkEngine, TorchEngine
+from annotator.model.torch_engine import TorchEngine
 from annotator.pipeline.annotator import Annotator
 from annotator.training import run
 from annotator.training.fitting import loop
@@ -94,7 +94,7 @@ def test_hugging_face_encoders_with_some_layers(
     )
     folder = ModelFolder.find(path)
     table = annotator.load(path).annotate([TEXT, "A"])
-    on_torch = Annotator(folder, TorchEngine(folder, "cpu")).annotate([TEXT, "A"])
+    on_torch = Annotator(folder, TorchEngine.load(folder)).annotate([TEXT, "A"])
 
     filled = {name for name in TOKENS.names[8:-2] if table[name].null_count == 0}
     assert filled == columns
@@ -148,7 +148,7 @@ def test_fine_tuning_keeps_what_the_model_knew(tmp_path, trained, corpus, last_n
     settings = {"start_from": str(trained.path), "learning_rate": 1e-9, "epochs": 1}
     run_job(tmp_path, [{"name": "new", "train": str(renamed)}], layers=["tag", "upos", "feats"], **settings)
     (model,) = last_network
-    old = TorchEngine(trained, "cpu").network
+    old = TorchEngine.load(trained).network
     n_old = len(trained.vocabulary.labels["upos"])
 
     assert model.vocabulary.labels["upos"] == [*trained.vocabulary.labels["upos"], "AAA"]
@@ -182,9 +182,7 @@ def test_a_few_corrections_are_learnt_and_all_else_stays(tmp_path, fast, monkeyp
     assert re.search(r"before +after\n(.*\n)* +relation +9\d\.\d\d +100\.00\n", capsys.readouterr().err)
     folder = ModelFolder(fast.folder.path, fast.folder.card)
     vars(folder)["vocabulary"] = model.vocabulary
-    tuned = Annotator(
-        folder, NetworkEngine(model.network, model.card.encoder, torch.device("cpu"), bfloat16=False)
-    )
+    tuned = Annotator(folder, TorchEngine(model.network, model.card.encoder))
     learnt, before, after = tuned.annotate([TEXT]), fast.annotate(OTHER_TEXT), tuned.annotate(OTHER_TEXT)
     for column in ("lemma", "tag", "head", "relation", "ne"):
         assert agreement(corrected, learnt, column) == 1, column

@@ -53,3 +53,13 @@ def load_network(folder: ModelFolder) -> Network:
             state.setdefault(name, state[first_names[parameter]])
     load_learnt_state(network, state)
     return network
+
+
+def load_merged_network(folder: ModelFolder) -> Network:
+    """For annotating: frozen, and with any adapters added into their matrices."""
+    network = load_network(folder).eval().requires_grad_(False)
+    if folder.card.adapters:
+        from annotator.model.network.adapters import merge_adapters  # peft is slow to import
+
+        merge_adapters(network)
+    return network

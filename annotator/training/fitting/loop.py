@@ -11,10 +11,10 @@ import torch
 
 from annotator.errors import UserError
 from annotator.model.card import Shape
+from annotator.model.devices import has_bfloat16
 from annotator.model.network.int8 import use_int8
 from annotator.model.network.small import SmallEncoder
 from annotator.model.network.storage import learnt_state, load_learnt_state
-from annotator.model.torch_engine import has_bfloat16
 from annotator.plumbing.files import replacing
 from annotator.plumbing.progress import Display
 from annotator.training.data.examples import ExampleBatch, Examples

@@ -12,9 +12,12 @@ from safetensors.numpy import save
 from annotator.errors import UserError
 from annotator.model import folder as names
 from annotator.model.batching import buckets, collate, costs
+from annotator.model.card import Card
 from annotator.model.features import Arrays
+from annotator.model.local_engine import local_engine
 from annotator.model.network.network import Tensors
 from annotator.model.network.storage import learnt_state
+from annotator.model.proof import make_proof
 from annotator.model.values import Inputs
 from annotator.training.saving.export import write_network, write_weights
 from annotator.training.saving.fused import fuse
@@ -52,16 +55,30 @@ def save_model(
         model.tokenizer.save(str(staged / names.TOKENIZER), pretty=False)
     if splitter:
         (staged / names.SPLITTER).write_bytes(save(splitter))
-    model.card.files = {file.name: names.checksum(file) for file in sorted(staged.iterdir())}
-    (staged / names.CARD).write_text(
-        json.dumps(asdict(model.card), ensure_ascii=False, indent=2) + "\n", "utf-8"
-    )
+    seal(staged, model.card)
 
     check_output(output)
     if output.exists():
         shutil.rmtree(work / "previous", ignore_errors=True)
         output.rename(work / "previous")
     staged.rename(output)
+
+
+def seal(path: Path, card: Card) -> None:
+    """Adds the proof and the card to a folder that has a model's other files."""
+
+    def list_files() -> None:
+        card.files = {
+            name: names.checksum(path / name) for name in sorted(names.FILES[1:]) if (path / name).exists()
+        }
+
+    list_files()
+    folder = names.ModelFolder(path, card)
+    (path / names.PROOF).write_bytes(
+        save(make_proof(folder, local_engine(folder, threads=torch.get_num_threads())))
+    )
+    list_files()
+    (path / names.CARD).write_text(json.dumps(asdict(card), ensure_ascii=False, indent=2) + "\n", "utf-8")
 
 
 def _write_with_graph(model: ModelInTraining, sample: Inputs, staged: Path) -> None:
