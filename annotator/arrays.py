@@ -15,6 +15,13 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
 
 
+def distinct(values: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` with the inverse, without sorting, for values from 0 to below a small `limit`."""
+    is_used = np.zeros(limit, bool)
+    is_used[values] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1).take(values)
+
+
 class Growing:
     """An array that rows are appended to, in amortised constant time. Views taken earlier stay valid."""
 
@@ -28,6 +35,10 @@ class Growing:
     @property
     def array(self) -> np.ndarray:
         return self._storage[: self._length]
+
+    def take(self, rows: np.ndarray) -> np.ndarray:
+        """`array[rows]`, which is several times slower."""
+        return self.array.take(rows, 0)
 
     def extend(self, rows: ArrayLike) -> None:
         added = np.asarray(rows, self._storage.dtype)

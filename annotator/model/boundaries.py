@@ -36,8 +36,9 @@ def candidates(shapes: Shapes) -> np.ndarray:
     possible[_inner_brackets(shapes)] = False
 
     possible |= shapes.prose.gap == Gap.LINE
-    possible &= ~shapes.follows(is_dot & ~shapes.is_spaced & shapes.follows(shapes.is_never_final))
-    closes = shapes.is_one_of(",;:!?)]”") | (is_dot & ~shapes.precedes(is_dot & ~shapes.is_spaced))
+    is_dotted = shapes.precedes(is_dot & ~shapes.is_spaced)
+    possible &= ~shapes.follows(shapes.follows(shapes.is_never_final(is_dotted)))
+    closes = shapes.is_one_of(",;:!?)]”") | (is_dot & ~is_dotted)
     return np.flatnonzero(possible & ~closes & ~shapes.opens)
 
 

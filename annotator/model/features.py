@@ -1,16 +1,18 @@
 """What the network is told about a piece: its spelling, its subwords and the dictionary's view of it."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, repeat
+from operator import itemgetter
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from annotator.arrays import Growing, offsets_of, ranges
+from annotator.arrays import Growing, distinct, offsets_of, ranges
+from annotator.model.subwords import Subwords
 from annotator.model.values import Features
 from annotator.model.vocabulary import Vocabulary
-from annotator.text.dictionary import Reading
+from annotator.text.dictionary import Analysis, Reading
 from annotator.text.pieces import Entry
 from annotator.text.tagset import CASES, GENDERS, NUMBERS
 from annotator.text.word_cache import Pieces, WordCache
@@ -22,12 +24,12 @@ N_WORD_SLOTS = 3
 N_SLOTS = 8
 SHAPE_SLOT = 7
 MAX_CANDIDATES = 48
-MAX_SUBWORDS = 8
 
 # How the dictionary offers a tag. The network learns a bonus for each way.
 NOT_OFFERED, COMMON, MARGINAL, OF_LONGER = range(4)
 
 _DIGITS = str.maketrans("123456789", "000000000")
+_READING = itemgetter(1)
 _LONG_RUN = re.compile(r"(.)\1\1+")
 
 Signature = tuple[frozenset[Reading], frozenset[Reading]]
@@ -36,8 +38,7 @@ Signature = tuple[frozenset[Reading], frozenset[Reading]]
 def lexical_features(entry: Entry) -> tuple[str, ...]:
     """The names of a piece's `N_SLOTS` lexical features. An empty name fills an unused slot."""
     form, analyses, longer = entry
-    ranked = sorted({(reading.rank, len(lemma), lemma) for lemma, reading in analyses + longer})
-    lemmas = [*dict.fromkeys(["l=" + lemma for _, _, lemma in ranked]), "", ""]
+    lemmas = _ranked_lemmas(analyses + longer)
     word = form.lower()
     if not form.isalpha():
         word = word.translate(_DIGITS)
@@ -51,6 +52,14 @@ def commonness(vocabulary: Vocabulary) -> dict[str, int]:
     return {name[2:]: rank for rank, name in enumerate(reversed(vocabulary.features), 1) if name[:2] == "w="}
 
 
+def _ranked_lemmas(analyses: tuple[Analysis, ...]) -> list[str]:
+    """The features of the distinct lemmas, the plainest first, and two empty ones."""
+    if len(dict(analyses)) == 1:  # As for most words.
+        return ["l=" + analyses[0].lemma, "", ""]
+    ranked = sorted({(reading.rank, len(lemma), lemma) for lemma, reading in analyses})
+    return [*dict.fromkeys(["l=" + lemma for _, _, lemma in ranked]), "", ""]
+
+
 def _shape(form: str) -> str:
     if form.isalpha() and len(form) > 2 and form[1:].islower():
         return "Xxx" if form[0].isupper() else "xx"
@@ -61,20 +70,25 @@ def _shape(form: str) -> str:
 
 def signature(entry: Entry) -> Signature:
     """Pieces with one signature have the same flags and candidate tags."""
-    return frozenset([item.reading for item in entry.analyses]), frozenset(
-        [item.reading for item in entry.longer]
-    )
+    return frozenset(map(_READING, entry.analyses)), frozenset(map(_READING, entry.longer))
 
 
 def flags_of(readings: Signature) -> set[str]:
     own, longer = readings
-    flags = {"known"} if own else set()
-    for reading in own:
-        if reading.rank == 2:
-            flags.add("marginal " + reading.tags[0].partition(":")[0])
-        else:
-            flags.update(*map(_tag_flags, reading.tags), ("name " + name for name in reading.names))
-    return flags | {"longer " + reading.tags[0].partition(":")[0] for reading in longer}
+    return set().union(*map(_reading_flags, own), ["longer " + _word_class(reading) for reading in longer])
+
+
+def _word_class(reading: Reading) -> str:
+    return reading.tags[0].partition(":")[0]
+
+
+@lru_cache(maxsize=1 << 13)
+def _reading_flags(reading: Reading) -> frozenset[str]:
+    if reading.rank == 2:
+        return frozenset(["known", "marginal " + _word_class(reading)])
+    return frozenset(["known"]).union(
+        *map(_tag_flags, reading.tags), ["name " + name for name in reading.names]
+    )
 
 
 @cache
@@ -95,7 +109,7 @@ class Featuriser:
 
     def __init__(self, word_cache: WordCache, vocabulary: Vocabulary, tokenizer: Tokenizer | None) -> None:
         self.word_cache = word_cache
-        self._tokenizer = tokenizer
+        self._splitting = Subwords(tokenizer)
         self._feature_ids = {name: index for index, name in enumerate(vocabulary.features)}
         self._flag_ids = {name: index for index, name in enumerate(vocabulary.flags)}
         self._tag_ids = {name: index for index, name in enumerate(vocabulary.labels.get("tag", []))}
@@ -111,16 +125,16 @@ class Featuriser:
 
     def features(self, pieces: Pieces) -> Features:
         lexical = self.lexical()
-        used, signatures = np.unique(self._signatures.array[pieces.entry], return_inverse=True)
-        first_subwords, n_subwords = self._subword_extents.array[pieces.entry].T
+        used, signatures = distinct(self._signatures.take(pieces.entry), len(self._flags))
+        first_subwords, n_subwords = self._subword_extents.take(pieces.entry).T
         return Features(
-            lexical=lexical[pieces.entry],
-            signature=signatures.astype(np.int32),
-            flags=self._flags.array[used],
-            candidates=self._candidates.array[used],
+            lexical=lexical.take(pieces.entry, 0),
+            signature=signatures,
+            flags=self._flags.take(used),
+            candidates=self._candidates.take(used),
             gap=pieces.gap,
             given_segment=pieces.given_segment,
-            subwords=self._subwords.array[ranges(first_subwords, n_subwords)],
+            subwords=self._subwords.take(ranges(first_subwords, n_subwords)),
             subword_offsets=offsets_of(n_subwords),
         )
 
@@ -133,47 +147,38 @@ class Featuriser:
         number = self._feature_ids.get
         names = chain.from_iterable(map(lexical_features, entries))
         self._lexical.extend(np.fromiter(map(number, names, repeat(0)), np.int32).reshape(-1, N_SLOTS))
-        self._signatures.extend([self._signature_id(signature(entry)) for entry in entries])
-        subwords = split_into_subwords(self._tokenizer, [entry.form for entry in entries])
-        lengths = np.array([len(ids) for ids in subwords], np.int64)
+        new: list[Signature] = []
+        ids = []
+        for readings in map(signature, entries):
+            ids.append(self._signature_ids.setdefault(readings, len(self._signature_ids)))
+            if ids[-1] == len(self._flags) + len(new):
+                new.append(readings)
+        self._signatures.extend(ids)
+        self._add_signatures(new)
+        subwords, lengths = self._splitting.split([entry.form for entry in entries])
         self._subword_extents.extend(np.stack([len(self._subwords) + offsets_of(lengths)[:-1], lengths], 1))
-        self._subwords.extend([subword for ids in subwords for subword in ids])
+        self._subwords.extend(subwords)
 
-    def _signature_id(self, readings: Signature) -> int:
-        known = self._signature_ids.get(readings)
-        if known is not None:
-            return known
-        flags = np.zeros((1, len(self._flag_ids)), np.uint8)
-        flags[0, [self._flag_ids[flag] for flag in flags_of(readings) if flag in self._flag_ids]] = 1
-        self._flags.extend(flags)
+    def _add_signatures(self, signatures: list[Signature]) -> None:
+        # The last column takes the flags that the model lacks.
+        flags = np.zeros((len(signatures), len(self._flag_ids) + 1), np.uint8)
+        candidates = np.zeros((len(signatures), 2, MAX_CANDIDATES), np.int16)
+        for row, readings in enumerate(signatures):
+            flags[row].put(list(map(self._flag_ids.get, flags_of(readings), repeat(-1))), 1)
+            ways = self._ways(readings)
+            candidates[row, 0, : len(ways)], candidates[row, 1, : len(ways)] = list(ways), list(ways.values())
+        self._flags.extend(flags[:, :-1])
+        self._candidates.extend(candidates)
 
+    def _ways(self, readings: Signature) -> dict[int, int]:
+        """The first `MAX_CANDIDATES` tags on offer, each with the best way in which it is offered."""
         offers = [(MARGINAL if reading.rank == 2 else COMMON, reading) for reading in readings[0]]
         offers += [(OF_LONGER, reading) for reading in readings[1]]
+        known = self._tag_ids
         ways: dict[int, int] = {}
-        known_tags = self._tag_ids
         for way, tag in sorted(
-            (way, known_tags[tag]) for way, item in offers for tag in item.tags if tag in known_tags
+            [(way, known[tag]) for way, item in offers for tag in item.tags if tag in known]
         ):
             if len(ways) < MAX_CANDIDATES:
                 ways.setdefault(tag, way)
-        candidates = np.zeros((1, 2, MAX_CANDIDATES), np.int16)
-        candidates[0, :, : len(ways)] = [list(ways), list(ways.values())]
-        self._candidates.extend(candidates)
-        return self._signature_ids.setdefault(readings, len(self._signature_ids))
-
-
-def split_into_subwords(tokenizer: Tokenizer | None, forms: list[str]) -> list[list[int]]:
-    """For each form, from one to `MAX_SUBWORDS` subwords: those at its two ends."""
-    if tokenizer is None:
-        return [[0]] * len(forms)
-    # SentencePiece puts a bare word-start mark before punctuation. It says nothing of the piece.
-    word_start = tokenizer.token_to_id("▁")
-    result = []
-    for form in forms:
-        ids = tokenizer.encode(form, add_special_tokens=False).ids or [0]
-        if len(ids) > 1 and ids[0] == word_start:
-            del ids[0]
-        if len(ids) > MAX_SUBWORDS:
-            del ids[MAX_SUBWORDS // 2 : -MAX_SUBWORDS // 2]
-        result.append(ids)
-    return result
+        return ways

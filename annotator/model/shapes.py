@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from annotator.kernels.preparing import outlines
 from annotator.model.values import Features
 from annotator.text.characters import Gap
 from annotator.text.layout.marks import NEVER_FINAL
@@ -14,17 +15,9 @@ class Shapes:
         self.prose = prose
         self._flags, self._flag_names = features.flags, flag_names
         self._signature = features.signature[prose.piece]
-        used, inverse = np.unique(prose.entry, return_inverse=True)
-        forms = [entries[entry].form for entry in used.tolist()]
-        first, last = np.array(forms, "U1"), np.array([form[-1] for form in forms], "U1")
-        self._mark = np.where(first == last, first, "").view(np.int32)[inverse]
-
-        self.length = np.fromiter(map(len, forms), np.int32)[inverse]
-        self.is_capital = np.char.isupper(first)[inverse]
-        self.is_small = np.char.islower(first)[inverse]
-        self.is_number = np.char.isdigit(first)[inverse]
-        self.is_punctuation = ~np.char.isalnum(last)[inverse]
-        self.is_never_final = np.array([form.lower() in NEVER_FINAL for form in forms], bool)[inverse]
+        self._entries = entries
+        self.length, self._mark, kinds = outlines(entries, prose.entry)
+        self.is_capital, self.is_small, self.is_number, self.is_punctuation = kinds
         self.is_word = self.has_flag("known") & ~self.has_flag("brev", "dig", "romandig")
         """In the dictionary, and not as an abbreviation or a number."""
         self.is_dot = self.is_one_of(".")
@@ -39,7 +32,14 @@ class Shapes:
 
     def has_flag(self, *names: str) -> np.ndarray:
         columns = [index for index, name in enumerate(self._flag_names) if name in names]
-        return np.any(self._flags[:, columns], axis=1)[self._signature]
+        return np.any(self._flags[:, columns], axis=1).take(self._signature)
+
+    def is_never_final(self, asked: np.ndarray) -> np.ndarray:
+        """Whether the piece is one of those asked about, and an abbreviation that ends no sentence."""
+        forms = (self._entries[entry].form for entry in self.prose.entry[asked].tolist())
+        answers = np.zeros(len(asked), bool)
+        answers[asked] = [form.lower() in NEVER_FINAL for form in forms]
+        return answers
 
     def follows(self, values: np.ndarray) -> np.ndarray:
         """Whether the piece before is in the same paragraph and has the property."""

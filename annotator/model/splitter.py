@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from annotator.kernels.preparing import running_sums, summed_rows
 from annotator.model import boundaries
 from annotator.model.features import SHAPE_SLOT, Arrays
 from annotator.model.shapes import Shapes
 from annotator.model.values import Features
 from annotator.text.characters import Gap
 from annotator.text.layout.breaks import UNLIKELY
-from annotator.text.layout.prose import ends_of_list_numbers, read_prose
+from annotator.text.layout.prose import Prose, ends_of_list_numbers, read_prose
 from annotator.text.parts import Part
 from annotator.text.pieces import Entry
 from annotator.text.word_cache import BEGINS, CONTINUES, FREE, Pieces
@@ -26,7 +27,7 @@ SLOTS = [0, 1, 3, SHAPE_SLOT]
 def known_features(lexical: np.ndarray, known: np.ndarray) -> np.ndarray:
     rows = np.zeros(max(known[-1], lexical.max(initial=0)) + 1, np.int32)
     rows[known] = np.arange(len(known))
-    return rows[lexical[:, SLOTS]]
+    return rows.take(lexical.take(SLOTS, 1))
 
 
 class Splitter:
@@ -70,14 +71,10 @@ class Splitter:
 
     def _odds(self, shapes: Shapes, positions: np.ndarray, features: Features) -> np.ndarray:
         """Of each boundary, as far as the words show."""
-        weights, prose = self._weights, shapes.prose
-        vectors = (features.flags.astype(np.float32) @ weights["flags"])[features.signature[prose.piece]]
-        vectors += weights["gaps"][prose.gap]
-        for rows in known_features(features.lexical, self._known)[prose.piece].T:
-            vectors += weights["features"][rows]
-        near = np.vstack([vectors, weights["outside"]])[boundaries.windows(shapes, positions)]
+        weights, vectors = self._weights, self._vectors(shapes.prose, features)
+        near = vectors.take(boundaries.windows(shapes, positions), 0)
         # In double precision, so that what precedes the paragraph leaves no trace in the differences.
-        sums = np.vstack([np.zeros(N_STYLES), np.cumsum(vectors[:, :N_STYLES], 0, np.float64)])
+        sums = running_sums(vectors[:-1, :N_STYLES])
         low, high = boundaries.surroundings(shapes, positions)
         style = ((sums[high] - sums[low]) / (high - low)[:, None]).astype(np.float32)
         hidden = (
@@ -86,6 +83,20 @@ class Splitter:
         if "clues" in weights:
             hidden += boundaries.clues(shapes, positions) @ weights["clues"]
         return np.maximum(hidden + weights["bias"], 0) @ weights["output"]
+
+    def _vectors(self, prose: Prose, features: Features) -> np.ndarray:
+        """One for each piece of prose, and last one for the places beyond a paragraph."""
+        weights = self._weights
+        table = np.vstack(
+            [weights["features"], weights["gaps"], features.flags.astype(np.float32) @ weights["flags"]]
+        )
+        rows = np.zeros((len(prose) + 1, 2 + len(SLOTS)), np.int32)
+        rows[:-1, 0] = len(table) - len(features.flags) + features.signature[prose.piece]
+        rows[:-1, 1] = np.int32(len(weights["features"])) + prose.gap
+        rows[:-1, 2:] = known_features(features.lexical, self._known).take(prose.piece, 0)
+        vectors = summed_rows(table, rows)
+        vectors[-1] = weights["outside"]
+        return vectors
 
 
 def _split_at_joints(offsets: np.ndarray, joints: np.ndarray) -> np.ndarray:

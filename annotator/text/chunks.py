@@ -1,18 +1,25 @@
 """Cuts text at its gaps into chunks, and looks up the pieces of each, analysing it only the first time."""
 
 import re
-from itertools import pairwise
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from annotator.arrays import Growing, offsets_of, ranges
-from annotator.text.characters import GAP, gap_kind
+from annotator.kernels.preparing import Chunker
+from annotator.text.characters import INVISIBLE, SEPARATORS, gap_kind
 from annotator.text.dictionary import Analyser
 from annotator.text.pieces import Entry, cut_chunks
 
-# A chunk ends at a gap, and before a final comma, so that "word," need not be analysed besides "word".
-_CHUNK_END = re.compile(rf"{GAP.pattern[:-1]}|(?=,\s)(?<=[a-ząćęłńóśźż]))")
+_CHUNKER = Chunker(
+    opens_gap=re.compile(f"[{SEPARATORS}]").match,
+    continues_gap=re.compile(f"[{SEPARATORS}{INVISIBLE}]").match,
+    ends_word=re.compile("[a-ząćęłńóśźż]").match,
+    gap_kind=gap_kind,
+)
+_CHUNKS_AT_ONCE = 200
+"""So few that their graphs stay in the processor's cache, and are gone before the garbage collector comes."""
 
 
 class Chunks(NamedTuple):
@@ -47,25 +54,22 @@ class ChunkTable:
 
     def chunks(self, text: str, cuts: list[int]) -> Chunks:
         """No chunk crosses a cut. The first cut is 0, and the last the text's end."""
-        items: list[str] = []  # gaps and chunks in turn
-        for low, high in pairwise(cuts):
-            items.append("")
-            items += _CHUNK_END.split(text[low:high])
-        gaps = items[::2]
-        kinds = {gap: gap_kind(gap) for gap in set(gaps)}
-        ends = np.cumsum(np.fromiter(map(len, items), np.int64, len(items)))
-        gap = np.fromiter(map(kinds.__getitem__, gaps), np.int8, len(gaps))
-        return Chunks(ends[::2], ends[1::2], self._numbers_of(items[1::2]), gap)
+        new: dict[str, int] = {}
+        chunks = Chunks(*_CHUNKER.cut(text, cuts, self._numbers, new))
+        self._add(list(new))
+        return chunks
 
     def read_again(self, chunks: Chunks, text: str, positions: list[int]) -> None:
         """Updates the chunks at these positions, where the text's letters have changed but not its gaps."""
         changed = np.unique(np.searchsorted(chunks.end, positions, "right"))
         spans = zip(chunks.start[changed].tolist(), chunks.end[changed].tolist(), strict=True)
-        chunks.number[changed] = self._numbers_of([text[start:end] for start, end in spans])
+        texts = [text[start:end] for start, end in spans]
+        self._add([chunk for chunk in dict.fromkeys(texts) if chunk not in self._numbers])
+        chunks.number[changed] = [self._numbers[chunk] for chunk in texts]
 
     def pieces(self, chunks: Chunks) -> Cutting:
-        first_rows, counts = self._extents.array[chunks.number].T
-        start, end, entry, must_begin = self._pieces.array[ranges(first_rows, counts)].T
+        first_rows, counts = self._extents.take(chunks.number).T
+        start, end, entry, must_begin = self._pieces.take(ranges(first_rows, counts)).T
         shift = np.repeat(chunks.start, counts)
         # A chunk may have no piece, so several gaps may stand before one piece: the widest counts.
         gap = np.zeros(len(entry) + 1, np.int8)
@@ -79,18 +83,15 @@ class ChunkTable:
             self.entries.append(entry)
         return entry_id
 
-    def _numbers_of(self, chunks: list[str]) -> np.ndarray:
-        self._add([chunk for chunk in dict.fromkeys(chunks) if chunk not in self._numbers])
-        return np.fromiter(map(self._numbers.__getitem__, chunks), np.int64, len(chunks))
-
     def _add(self, chunks: list[str]) -> None:
-        rows: list[tuple[int, int, int, bool]] = []
-        extents = []
-        first_row = len(self._pieces)
-        for chunk, pieces in zip(chunks, cut_chunks(chunks, self._analyser), strict=True):
-            extents.append((first_row + len(rows), len(pieces)))
-            self._numbers[chunk] = len(self._numbers)
-            self.n_characters += len(chunk)
-            rows += [(start, end, self.entry_id(entry), begins) for start, end, entry, begins in pieces]
-        self._extents.extend(extents)
-        self._pieces.extend(rows)
+        rows: list[int] = []
+        counts = []
+        for first in range(0, len(chunks), _CHUNKS_AT_ONCE):
+            for pieces in cut_chunks(chunks[first : first + _CHUNKS_AT_ONCE], self._analyser):
+                counts.append(len(pieces))
+                for start, end, entry, begins in pieces:
+                    rows += (start, end, self.entry_id(entry), begins)
+        self._extents.extend(np.stack([len(self._pieces) + offsets_of(counts)[:-1], counts], 1))
+        self._pieces.extend(np.array(rows, np.int32).reshape(-1, 4))
+        self._numbers.update(zip(chunks, count(len(self._numbers))))
+        self.n_characters += sum(map(len, chunks))

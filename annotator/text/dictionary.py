@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
-from sys import intern
-from typing import NamedTuple, Protocol
+from functools import cache, partial
+from typing import Any, NamedTuple, Protocol
 
+from annotator.kernels.preparing import GraphReader, can_read_in_place
 from annotator.text.tagset import expand
 
 # Morfeusz overflows its stack on thousands of dots and exhausts memory on thousands of digits.
@@ -57,37 +57,16 @@ class Dictionary:
         # The low-level object gives ids in place of strings, and is nearly twice as fast.
         self._morfeusz = self._owner._morfeusz_obj
         self._resolver = self._morfeusz.getIdResolver()
-        self._readings: dict[tuple[int, int, int], Reading] = {}
+        self._reader = GraphReader(Analysis, partial(_reading, self._resolver))
+        self.reads_in_place = can_read_in_place(self._morfeusz.analyse("Łukasz miałem kota"))
+        """Whether the results are read past the binding, which is three times as fast."""
 
     def edges(self, chunks: list[str]) -> list[list[Edge]]:
         # One call for many chunks gives the same graphs as a call for each, in half the time.
         result: list[list[Edge]] = []
         for first in range(0, len(chunks), _CHUNKS_IN_A_CALL):
-            result += self._edges(chunks[first : first + _CHUNKS_IN_A_CALL])
-        return result
-
-    def _edges(self, chunks: list[str]) -> list[list[Edge]]:
-        result: list[list[Edge]] = [[] for _ in chunks]
-        places = {0: (0, 0)}  # Each node's chunk, and its offset there.
-        last_nodes = (-1, -1)
-        for item in self._morfeusz.analyse(" ".join(chunks)):
-            nodes = (item.startNode, item.endNode)
-            if nodes != last_nodes:
-                last_nodes = nodes
-                index, start = places[nodes[0]]
-                end = start + len(item._orth)
-                places[nodes[1]] = (index, end) if end < len(chunks[index]) else (index + 1, 0)
-                edges = result[index]
-            key = (item.tagId, item.nameId, item.labelsId)
-            if not key[0]:
-                edges.append((start, end, None))
-                continue
-            lemma = item._lemma
-            # Homonyms are told apart by a suffix, as in kot:Sm1, but a lemma such as :) is all its own.
-            if ":" in lemma and lemma[0].isalnum():
-                lemma = lemma.partition(":")[0]
-            reading = self._readings.get(key) or self._add_reading(key)
-            edges.append((start, end, tuple.__new__(Analysis, (intern(lemma), reading))))
+            batch = chunks[first : first + _CHUNKS_IN_A_CALL]
+            result += self._reader.graphs(self._morfeusz.analyse(" ".join(batch)), batch, self.reads_in_place)
         return result
 
     def knows(self, form: str) -> bool:
@@ -99,15 +78,14 @@ class Dictionary:
         tags = (tag for item in filter(None, written) for tag in expand(item))
         return frozenset(tags) - _INTERNAL_TAGS
 
-    def _add_reading(self, key: tuple[int, int, int]) -> Reading:
-        tag, name, labels = key
-        qualifiers = set(re.findall("[^,|]+", self._resolver.getLabelsAsUnicode(labels)))
-        reading = self._readings[key] = Reading(
-            tags=expand(self._resolver.getTag(tag)),
-            names=tuple(re.findall("[^|]+", self._resolver.getName(name))),
-            rank=2 if qualifiers & _MARGINAL_QUALIFIERS else int(bool(qualifiers)),
-        )
-        return reading
+
+def _reading(resolver: Any, tag: int, name: int, labels: int) -> Reading:
+    qualifiers = set(re.findall("[^,|]+", resolver.getLabelsAsUnicode(labels)))
+    return Reading(
+        tags=expand(resolver.getTag(tag)),
+        names=tuple(re.findall("[^|]+", resolver.getName(name))),
+        rank=2 if qualifiers & _MARGINAL_QUALIFIERS else int(bool(qualifiers)),
+    )
 
 
 class NoDictionary:

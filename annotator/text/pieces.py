@@ -1,9 +1,9 @@
 """Cuts a chunk of text between spaces into pieces: the finest split that the dictionary allows."""
 
-from collections.abc import Container, Iterator
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from annotator.kernels.preparing import pieces_of
 from annotator.text.characters import normalise
 from annotator.text.dictionary import Analyser, Analysis, Edge
 from annotator.text.stretches import OPAQUE, TEXT, Stretch, is_ordinary, stretches_of
@@ -35,10 +35,10 @@ def cut_chunks(chunks: list[str], analyser: Analyser) -> Iterator[list[Piece]]:
     graphs = iter(analyser.edges(texts))
     for (form, allowed), own in zip(normalised, stretches, strict=True):
         if own is None:
-            yield _pieces(form, next(graphs), allowed, ())
+            yield pieces_of(Entry, form, next(graphs), allowed, ())
         else:
             edges, openings = _joined(own, graphs)
-            yield _pieces(form, edges, allowed, openings) if form else []
+            yield pieces_of(Entry, form, edges, allowed, openings) if form else []
 
 
 def _joined(stretches: list[Stretch], graphs: Iterator[list[Edge]]) -> tuple[list[Edge], set[int]]:
@@ -55,24 +55,3 @@ def _joined(stretches: list[Stretch], graphs: Iterator[list[Edge]]) -> tuple[lis
             openings.add(offset)
         offset += len(text)
     return edges, openings
-
-
-def _pieces(
-    form: str, edges: list[Edge], allowed: dict[int, tuple[int, int]] | None, openings: Container[int]
-) -> list[Piece]:
-    starts = {edge[0] for edge in edges}
-    if len(starts) == 1 and allowed is None:  # Most chunks are one word.
-        return [(0, len(form), Entry(form, tuple([item for _, _, item in edges if item]), ()), False)]
-    starting_at: dict[int, list[Edge]] = {start: [] for start in starts}
-    for edge in edges:
-        starting_at[edge[0]].append(edge)
-    pieces = []
-    for start, end in pairwise([*sorted(starts if allowed is None else starts & allowed.keys()), len(form)]):
-        entry = Entry(
-            form[start:end],
-            tuple([item for _, stop, item in starting_at[start] if item and stop == end]),
-            tuple([item for _, stop, item in starting_at[start] if item and stop > end]),
-        )
-        span = (start, end) if allowed is None else (allowed[start][1], allowed[end][0])
-        pieces.append((*span, entry, start in openings))
-    return pieces

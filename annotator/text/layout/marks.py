@@ -1,6 +1,6 @@
 """Marks that stand beside the words of a sentence: list numbers, footnote marks, emoji and leftover tags.
 
-The patterns start with a class of characters and then look behind, which makes a search fast.
+The patterns start with a class of characters and then look behind, so that a `Scanner` can search for them.
 """
 
 import re
@@ -32,7 +32,7 @@ EMOTICON = re.compile(
     r"|(?<=\b[xX])[dD]+|(?<=<)3+|(?<=\^)_?\^)(?![\w/])"
 )
 NOTE_IN_BRACKETS = re.compile(
-    r"\[(?:\^?\d{1,3}(?:[,;–-] ?\d{1,3}){0,9}|[a-z]|(?:przypis|uwaga) \d{1,3}|potrzebny przypis)\]"
+    r"[\[](?:\^?\d{1,3}(?:[,;–-] ?\d{1,3}){0,9}|[a-z]|(?:przypis|uwaga) \d{1,3}|potrzebny przypis)\]"
 )
 RAISED_NOTE = re.compile(rf"[¹²³⁰⁴-⁹*](?:(?<=[.!?…”\"].)|(?<=[{_SMALL}]{{3}}.))[¹²³⁰⁴-⁹*⁾]*(?!\w)")
 FLAT_NOTE = re.compile(
@@ -42,4 +42,4 @@ FLAT_NOTE = re.compile(
 """A note's number that was raised in print: `spory.12 Wielu`."""
 
 MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,400}>|&#?\w{2,8};")
-LINE_BREAK_TAG = re.compile(r"<[bB][rR]\s?/?>")
+LINE_BREAK_TAG = re.compile(r"[<][bB][rR]\s?/?>")

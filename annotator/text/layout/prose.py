@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.arrays import offsets_of, ranges
+from annotator.kernels.preparing import Scanner
 from annotator.text.characters import Gap
 from annotator.text.layout import marks
 from annotator.text.layout.breaks import BOUNDARY, EVEN, LIKELY, WRAP
@@ -15,6 +16,9 @@ from annotator.text.word_cache import BEGINS, CONTINUES, Pieces
 MAX_NUMBER_PIECES = 10
 
 _LIST_NUMBERS = re.compile(rf"(?:{marks.LIST_NUMBER.pattern}\s*){{1,3}}")
+_EMOJI = Scanner(marks.EMOJI), Scanner(marks.EMOTICON)
+_NOTES = Scanner(marks.NOTE_IN_BRACKETS), Scanner(marks.RAISED_NOTE), Scanner(marks.FLAT_NOTE)
+_LINE_BREAK_TAG = Scanner(marks.LINE_BREAK_TAG)
 
 
 @dataclass(slots=True)
@@ -46,19 +50,19 @@ class _Places:
         shift = np.array(self.shifts, np.int64)[pieces.part]
         self.starts, self.ends = pieces.start + shift, pieces.end + shift
 
-    def search(self, *patterns: re.Pattern[str]) -> np.ndarray:
+    def search(self, *scanners: Scanner) -> np.ndarray:
         """The starts and the ends of their matches [2, n]."""
         spans = [
             (start + match.start(), start + match.end())
             for start, text in zip(self._part_starts, self._texts, strict=True)
-            for pattern in patterns
-            for match in pattern.finditer(text)
+            for scanner in scanners
+            for match in scanner.matches(text)
         ]
         return np.array(spans, np.int64).reshape(-1, 2).T
 
-    def pieces_of(self, *patterns: re.Pattern[str]) -> np.ndarray:
+    def pieces_of(self, *scanners: Scanner) -> np.ndarray:
         """The pieces that lie wholly inside a match."""
-        starts, ends = self.search(*patterns)
+        starts, ends = self.search(*scanners)
         firsts = np.asarray(np.searchsorted(self.starts, starts))
         return ranges(firsts, np.maximum(np.searchsorted(self.ends, ends, "right") - firsts, 0))
 
@@ -68,13 +72,13 @@ def read_prose(parts: list[Part], pieces: Pieces) -> Prose:
     places = _Places(parts, pieces)
     _apply_setting(parts, pieces)
     odds = _apply_breaks(parts, pieces, places)
-    emoji = places.pieces_of(marks.EMOJI, marks.EMOTICON)
+    emoji = places.pieces_of(*_EMOJI)
     is_prose = np.ones(len(pieces), bool)
     is_prose[emoji] = False
-    is_prose[places.pieces_of(marks.NOTE_IN_BRACKETS, marks.RAISED_NOTE, marks.FLAT_NOTE)] = False
+    is_prose[places.pieces_of(*_NOTES)] = False
     kept = np.flatnonzero(is_prose)
     if not len(kept):
-        return Prose(kept, kept, kept, pieces.gap[kept], odds[kept], is_prose[kept])
+        return Prose(kept, pieces.entry[kept], kept, pieces.gap[kept], odds[kept], is_prose[kept])
 
     # Each piece of prose closes a run: the marks before it, and itself.
     run_starts, end = np.append(0, kept[:-1] + 1), kept[-1] + 1
@@ -119,7 +123,7 @@ def _apply_breaks(parts: list[Part], pieces: Pieces, places: _Places) -> np.ndar
         for part, shift in zip(parts, places.shifts, strict=True)
         for position, value in part.breaks
     ]
-    breaks += [(position, LIKELY) for position in places.search(marks.LINE_BREAK_TAG)[0].tolist()]
+    breaks += [(position, LIKELY) for position in places.search(_LINE_BREAK_TAG)[0].tolist()]
     positions, values = np.array(breaks, np.float64).reshape(-1, 2).T
     following = np.searchsorted(places.starts, positions)
     # A word broken at a line's end has its break inside.

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from annotator.kernels.preparing import Scanner
 from annotator.text.dictionary import Analyser, Analysis
 from annotator.text.spelling.edits import Respelling, replacing
 from annotator.text.spelling.lexicon import readings_of, word_class
 
 _ENDING = r"-?[a-ząćęłńóśźż]{1,7}|-?[A-ZĄĆĘŁŃÓŚŹŻ]{1,7}"
-_SECOND_FORM = re.compile(
-    rf"[(/_*](?:(?<=[^\W\d_]{{2}}\()(?P<bracketed>{_ENDING})\)"
-    rf"|(?<=[^\W\d_]{{2}} \()(?=-)(?P<spaced>{_ENDING})\)"
-    rf"|(?<=[^\W\d_]{{2}}[/_*])(?P<bare>{_ENDING})(?![\w/_*@]|\.\w))"
+_SECOND_FORM = Scanner(
+    re.compile(
+        rf"[(/_*](?:(?<=[^\W\d_]{{2}}\()(?P<bracketed>{_ENDING})\)"
+        rf"|(?<=[^\W\d_]{{2}} \()(?=-)(?P<spaced>{_ENDING})\)"
+        rf"|(?<=[^\W\d_]{{2}}[/_*])(?P<bare>{_ENDING})(?![\w/_*@]|\.\w))"
+    )
 )
 _FIRST_FORM = re.compile(r"(?<![\w/.@#=_*-])[^\W\d_]{2,40}\Z")
 _FIRST_FORM_REACH = 41
@@ -22,7 +25,7 @@ _MAX_REPLACED = 4
 
 
 def second_forms(text: str, analyser: Analyser) -> Iterator[Respelling]:
-    for match in _SECOND_FORM.finditer(text):
+    for match in _SECOND_FORM.matches(text):
         start = match.start() - 1 if match["spaced"] else match.start()
         first = _FIRST_FORM.search(text, max(start - _FIRST_FORM_REACH, 0), start)
         if not first:

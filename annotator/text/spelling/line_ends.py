@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import islice, product
 
+from annotator.kernels.preparing import Scanner
 from annotator.text.characters import FILLER, normalise
 from annotator.text.dictionary import Analyser, Analysis, analyses_of
 from annotator.text.spelling.edits import BLANK, Respelling, blanking, replacing
@@ -27,8 +28,10 @@ _HYPHEN_BREAK = rf"(?<=-)\xad?{_SPACES}{_BREAK}{_SPACES}(?P<repeated>-)?"
 # OCR misreads the hyphen, and adds specks and empty lines. Text taken from a PDF has a space for the break.
 _SPECKS = r"""[-—=|.,:;'"„”*<>»«\[]"""
 _NOISY_BREAK = rf"(?:[ \t]|{_SPECKS}){{0,4}}+[\r\n\f\x85\u2028](?:[\s{BLANK}]|{_SPECKS}){{0,40}}+|(?<=-) "
-_ANY_BREAK = re.compile(
-    rf"[-\xad¬=:»*+—](?<=[\w\u0300-\u036f{FILLER}].)(?:(?P<plain>{_HYPHEN_BREAK})|{_NOISY_BREAK}){_RIGHT}"
+_ANY_BREAK = Scanner(
+    re.compile(
+        rf"[-\xad¬=:»*+—](?<=[\w\u0300-\u036f{FILLER}].)(?:(?P<plain>{_HYPHEN_BREAK})|{_NOISY_BREAK}){_RIGHT}"
+    )
 )
 
 # After these a hyphen is left hanging: `dwu- i trzyletnie`.
@@ -51,7 +54,7 @@ def soft_breaks(text: str) -> Iterator[Respelling]:
 
 
 def broken_words(text: str, analyser: Analyser) -> Iterator[Respelling]:
-    for mark in _ANY_BREAK.finditer(text):
+    for mark in _ANY_BREAK.matches(text):
         start, end = mark.span()
         before = _LEFT.search(text, max(start - _LEFT_REACH, 0), start)
         if not before:
