@@ -1,16 +1,17 @@
 """Local and S3 locations behind one small interface, through `pyarrow.fs`."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import pyarrow as pa
 from pyarrow import fs
 
-from annotator.plumbing.locations import S3Access, resolve
+from annotator.plumbing.locations import resolve
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -31,11 +32,6 @@ class Storage:
     def at(cls, location: str | os.PathLike[str]) -> "Storage":
         return cls(*resolve(location))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        if self.is_local:
-            return Storage, (self.filesystem, self.root)
-        return _reconnect, (S3Access.from_environment(), self.root)
-
     def __str__(self) -> str:
         return self.root if self.is_local else f"s3://{self.root}"
 
@@ -47,6 +43,14 @@ class Storage:
 
     def exists(self, name: str) -> bool:
         return bool(self.info(name).type != fs.FileType.NotFound)
+
+    def has_file(self, name: str) -> bool:
+        """One request to a store, where `exists` goes on to look for a folder."""
+        try:
+            self.open(name).close()
+        except FileNotFoundError:
+            return False
+        return True
 
     def entries(self, folder: str) -> dict[str, fs.FileInfo]:
         """What a folder holds, in name order; nothing if there is no such folder."""
@@ -64,19 +68,36 @@ class Storage:
         with self.open(name) as file:
             return bytes(file.read())
 
-    def create(self, name: str) -> pa.NativeFile:
-        return self.filesystem.open_output_stream(self.path(name), compression=None)
-
     def write(self, name: str, content: bytes) -> None:
-        with self.create(name) as file:
-            file.write(content)
+        if self.is_local:
+            with self.filesystem.open_output_stream(self.path(name), compression=None) as file:
+                file.write(content)
+        else:
+            self.filesystem.write_file(self.path(name), content)
 
     def make_folder(self, name: str) -> None:
         if self.is_local:
             self.filesystem.create_dir(self.path(name))
 
+    def copy(self, name: str, new_name: str) -> None:
+        self.filesystem.copy_file(self.path(name), self.path(new_name))
+
     def move(self, name: str, new_name: str) -> None:
         self.filesystem.move(self.path(name), self.path(new_name))
+
+    def move_in_turn(self, groups: Sequence[Mapping[str, str]]) -> None:
+        """Give files new names. Each group is durable before the next one appears."""
+        if self.is_local:
+            for group in groups:
+                for name, new_name in group.items():
+                    self.move(name, new_name)
+                for folder in {new_name.rpartition("/")[0] for new_name in group.values()}:
+                    self.sync(folder)
+            return
+        # A store moves by copying and deleting, and the next group need only wait for the copies.
+        for group in groups:
+            self.each(lambda names: self.copy(*names), group.items())
+        self.each(self.delete, [name for group in groups for name in group])
 
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError):
@@ -101,6 +122,6 @@ class Storage:
             while chunk := list(islice(remaining, 16 * _REMOTE_THREADS)):
                 yield from pool.map(function, chunk)
 
-
-def _reconnect(access: S3Access, root: str) -> Storage:
-    return Storage(access.connect(), root)
+    def each(self, function: Callable[[T], object], items: Iterable[T]) -> None:
+        """Like `map`, for no results. Even if one call fails, none is still under way afterwards."""
+        deque(self.map(function, items), maxlen=0)

@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -10,7 +11,7 @@ from annotator.corpus import layout, runs
 from annotator.corpus.reader import Corpus
 from annotator.corpus.runs import RunRecord, exclusive_run
 from annotator.corpus.storage import Storage
-from annotator.corpus.writer import Revoked, Writer
+from annotator.corpus.writer import Revoked, Writer, revoke
 from annotator.errors import UserError
 
 FILE = "tokens/00000000.parquet"
@@ -42,10 +43,10 @@ def test_a_quiet_job_on_another_machine_is_taken_over_after_its_lease(tmp_path, 
     storage = Storage.at(tmp_path)
     earlier = quiet_job(storage, updated=time.time() + clock_ahead)
     with exclusive_run(storage, "run", print), pytest.raises(Revoked):
-        earlier.for_worker("w1")
+        earlier.for_worker("w1").publish({FILE: b"orphan"})
 
 
-@pytest.mark.parametrize("operation", ["write", "sync", "exists", "move"])
+@pytest.mark.parametrize("operation", ["write", "sync", "open", "move"])
 def test_an_orphan_paused_at_any_step_cannot_replace_a_later_file(tmp_path, operation):
     storage = Storage.at(tmp_path)
     orphan = quiet_job(storage, updated=0).for_worker("w1")
@@ -72,6 +73,29 @@ def test_a_worker_is_revoked_alone(tmp_path):
         with pytest.raises(Revoked):
             lost.publish({FILE: b"lost"})
     assert (tmp_path / FILE).read_bytes() == b"alive"
+
+
+@pytest.mark.parametrize("n_steps_before", range(3))
+def test_a_revoked_worker_stays_so_while_its_run_is_taken_over(tmp_path, n_steps_before):
+    """It sees the marker, and looks for its tombstone and renames between two steps of the takeover."""
+    storage, paused = Storage.at(tmp_path), Storage.at(tmp_path)
+    run = quiet_job(storage, updated=0)
+    run.for_worker("w1").revoke()
+    run.for_worker("w2").publish({FILE: b"later"})
+
+    def look_and_take_over(name):
+        del paused.open
+        answer, listings = paused.open(name), iter(range(n_steps_before + 1))
+        taker = Storage.at(tmp_path)
+        taker.entries = lambda folder: (next(listings), storage.entries(folder))[1]
+        with suppress(StopIteration):
+            revoke(taker, [run.run])
+        return answer
+
+    paused.open = look_and_take_over
+    with pytest.raises(Revoked):
+        Writer(paused, run.run, "w1").publish({FILE: b"lost"})
+    assert storage.read(FILE) == b"later"
 
 
 def test_of_jobs_that_start_together_exactly_one_may_write(tmp_path, monkeypatch):

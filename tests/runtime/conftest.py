@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from runtime_support import s3_server
+from store_support import proxy_before
 
 
 @pytest.fixture(scope="module")
@@ -24,3 +25,11 @@ def s3(s3_variables, monkeypatch, tmp_path):
     for name, value in s3_variables.items():
         monkeypatch.setenv(name, value)
     return f"s3://bucket/{tmp_path.name}"
+
+
+@pytest.fixture
+def proxy(s3, s3_variables, monkeypatch):
+    """It stands between `s3` and whoever connects from now on."""
+    with proxy_before(s3_variables["AWS_ENDPOINT_URL"]) as proxy:
+        monkeypatch.setenv("AWS_ENDPOINT_URL_S3", proxy.endpoint)
+        yield proxy

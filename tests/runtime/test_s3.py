@@ -58,7 +58,7 @@ def test_a_removal_names_every_old_version_that_holds_the_text(s3, tmp_path):
     assert all(any(fnmatch(holder, name) for name in named) for holder in holders)
 
 
-@pytest.mark.parametrize("operation", ["write", "move"])
+@pytest.mark.parametrize("operation", ["write", "copy"])
 def test_the_fence_holds_without_real_renames(s3, operation):
     storage = Storage.at(s3)
     with exclusive_run(storage, "run", print) as run:
