@@ -1,4 +1,4 @@
-"""Builds each Cython source in kernels/ into a module of annotator.kernels."""
+"""Builds each Cython source in kernels/, and the C in a folder of its name, into annotator.kernels."""
 
 import os
 from pathlib import Path
@@ -12,9 +12,11 @@ setup(
         [
             Extension(
                 f"annotator.kernels.{source.stem}",
-                [source.as_posix()],
+                [path.as_posix() for path in (source, *sorted(source.with_suffix("").glob("*.c")))],
+                depends=[path.as_posix() for path in source.with_suffix("").glob("*.h")],
                 include_dirs=["kernels"],
-                extra_compile_args=["-g0"],
+                # If the compiler chose where to fuse products and sums, results would vary by processor.
+                extra_compile_args=["-g0", "-ffp-contract=off"],
             )
             for source in sorted(Path("kernels").glob("*.pyx"))
         ],

@@ -22,7 +22,7 @@ def load(
 ) -> "Model":
     """Load a shipped model by name, or a model folder by path.
 
-    `device` is `cpu` (ONNX Runtime, on `threads` threads) or a CUDA device such as `cuda:0` (torch).
+    `device` is `cpu`, where the network runs on `threads` threads, or a CUDA device such as `cuda:0`.
     `dictionary` is a file of forms, lemmas and tags that win over the model's.
     """
     # Imported here so that `annotator --help` loads no numerical library.

@@ -99,7 +99,7 @@ class ShardRecord(Stored):
     """The hash of the shard's records as they were read, and of which are repeats or copies."""
     model: ModelIdentity
     engine: str
-    """What ran the network: `onnx` (int8, in the worker) or `torch` (on a GPU)."""
+    """What ran the network: `native` or `onnx` in the worker, or `torch` for a GPU or adapters."""
     state: Literal["done", "outdated", "rewriting"] = "done"
     """An outdated shard awaits corrections or `duplicate_of`. In a rewriting one, any file may be newer."""
     added_metadata: str = ""

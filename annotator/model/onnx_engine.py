@@ -1,4 +1,4 @@
-"""The network on a CPU: ONNX Runtime over the stored int8 weights."""
+"""ONNX Runtime over the stored weights, for what the native engine does not run."""
 
 import numpy as np
 import onnxruntime

@@ -20,7 +20,7 @@ from annotator.errors import UserError
 from annotator.model.card import SmallShape
 from annotator.model.engine import Engine
 from annotator.model.folder import ModelFolder
-from annotator.model.local_engine import local_engine
+from annotator.model.local_engine import cpu_library, local_engine
 from annotator.model.values import Inputs, Outputs
 from annotator.runtime.heartbeat import LONG_STEP_SECONDS, STEP_SECONDS, Steps
 from annotator.text.document import Document
@@ -91,8 +91,8 @@ class WorkerEngine:
         self.encoder: Engine | None = None
 
     @property
-    def library(self) -> Literal["torch", "onnx"]:
-        return "torch" if self.encoder or self._device != "cpu" or self._folder.card.adapters else "onnx"
+    def library(self) -> Literal["native", "onnx", "torch"]:
+        return "torch" if self.encoder or self._device != "cpu" else cpu_library(self._folder.card)
 
     @cached_property
     def own(self) -> Engine:

@@ -7,6 +7,7 @@ import pytest
 import annotator
 from annotator.errors import UserError
 from annotator.model.folder import ModelFolder
+from annotator.model.local_engine import local_engine
 from annotator.model.onnx_engine import OnnxEngine
 from annotator.model.torch_engine import TorchEngine
 from annotator.pipeline.annotator import Annotator
@@ -62,7 +63,7 @@ def test_a_later_format_asks_for_an_upgrade(copy):
         ModelFolder.find(copy)
 
 
-@pytest.mark.parametrize("engine", [OnnxEngine, TorchEngine.load])
+@pytest.mark.parametrize("engine", [local_engine, OnnxEngine, TorchEngine.load])
 def test_a_stored_model_of_format_1_annotates_as_it_did(engine):
     """Never regenerate these files: they stand for the models that users already have."""
     folder = ModelFolder.find(Path(__file__).with_name("format_1"))

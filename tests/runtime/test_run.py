@@ -36,7 +36,7 @@ def test_a_messy_folder_from_a_job_file(tmp_path):
     result = annotator("run", "--job", "job.yaml", "--output", "out", cwd=tmp_path, env=profile)
     assert result.returncode == 0, result.stderr
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "onnxruntime" in imported
+    assert "annotator.model.local_engine" in imported
     assert not imported & {"ray", "torch", "transformers"}
 
     out = tmp_path / "out"
