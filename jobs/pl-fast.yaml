@@ -1,4 +1,4 @@
-# pl-fast, stage 5 of jobs/pl-all.sh: the small encoder learns from the gold corpora and from the teacher's labels.
+# Stage 3 of jobs/pl-all.sh: the small encoder learns from the gold corpora and from pl-large.
 parameters:
   data: ../shared/data
   runs: runs
@@ -7,44 +7,72 @@ name: pl-fast
 description: Polish, all layers. The default model.
 licence: CC BY-NC-SA 4.0
 output: ${runs}/pl-fast
-start_from: ${runs}/pl-fast-silver
 
-corpora_from: pl-small-teacher.yaml
+encoder:
+  kind: small
+  subwords_from: FacebookAI/xlm-roberta-large
+  n_subwords: 16000
+  n_features: 52000
+raw_text: ["${data}/text"]
+raw_text_credit: >-
+  KWJP samples (IPI PAN, CC BY 4.0), Sejm speeches and statutes (official material), ELTeC-pol (public domain),
+  OpenStax Polska (CC BY 4.0), Wikipedia contributors (CC BY-SA), Wikisource's scans, and the web texts and PDB
+  sentences named above.
+
+corpora_from: pl-large-first.yaml
 corpora:
-  - {name: PDB, repeat: 5}
-  # The teacher has learnt these three corpora's UD trees, which guide its trees in the PDB scheme.
+  - {name: PDB, repeat: 4}
   - name: PDB-UD, more sentences
-    teacher: ${runs}/pl-teacher
-    teacher_layers: [dependencies, spines]
-    repeat: 4
-  - name: PDB-UD 2018
-    teacher: ${runs}/pl-teacher
-    teacher_layers: [dependencies, spines]
+    teacher: ${runs}/pl-large
+    own_conventions: []
     repeat: 3
-  - name: UD Polish-LFG
-    teacher: ${runs}/pl-teacher
-    teacher_layers: [dependencies, spines]
-    repeat: 1
-  - {name: Składnica, repeat: 0.5}
-  - name: NKJP 1M
-    teacher: ${runs}/pl-teacher
-    teacher_layers: [dependencies, spines, ud]
-    repeat: 1.6
-  - name: Wikipedia and news
-    credit: Wikipedia contributors (CC BY-SA); NTREX-128, Microsoft (CC BY-SA 4.0).
-    text: ["${data}/text/wikipedia.jsonl.zst", "${runs}/ntrex.txt"]
-    teacher: ${runs}/pl-teacher
+  - name: PDB-UD 2019
+    teacher: ${runs}/pl-large
+    own_conventions: [feats, ud]
     repeat: 2
+  - {name: Składnica, repeat: 0.5}
+  - {name: NKJP 1M, held_out: 0, dev: "${data}/gold/nkjp/dev.conllup.zst", repeat: 1, nameless_share: 0.4}
+  - {name: "NKJP 1M, more press", repeat: 1.5, nameless_share: 0.2}
+  - name: UD Polish-LFG
+    credit: Agnieszka Patejuk, Adam Przepiórkowski; GPL-3.
+    train: ${data}/gold/lfg/train.conllu.zst
+    layers: [tag, upos, ud]
+    tagset: old
+    own_conventions: [tag, upos, ud]
+    repeat: 0.4
+  - name: PDB's text
+    credit: Alina Wróblewska, IPI PAN; CC BY-NC-SA 4.0.
+    text: ["${data}/text/pdb-sentences.jsonl.zst"]
+    teacher: ${runs}/pl-large
+    copies: &copies {capitals: 0.03, lower_case: 0.05, no_diacritics: 0.03}
   - name: KWJP samples
-    credit: IPI PAN (CC BY 4.0).
+    credit: IPI PAN; CC BY 4.0.
     text: ["${data}/text/kwjp.jsonl.zst"]
-    teacher: ${runs}/pl-teacher
-    teacher_layers: [dependencies, spines, ud, entities]
-    repeat: 1.8
+    teacher: ${runs}/pl-large
+    copies: *copies
+  - name: Wikipedia
+    credit: Wikipedia contributors, through PoQuAD; CC BY-SA.
+    text: ["${data}/text/wikipedia.jsonl.zst"]
+    teacher: ${runs}/pl-large
+    copies: *copies
+  - name: Web texts
+    credit: 8TAGS (Dadas et al.; GPL-3); reviews (Kocoń, Zaśko-Zielińska, Miłkowski; CC BY-SA 4.0).
+    text: ["${data}/text/web.jsonl.zst"]
+    max_characters: 1000000
+    teacher: ${runs}/pl-large
+    copies: *copies
+  - name: Sejm speeches
+    credit: Official material.
+    text: ["${data}/text/sejm.jsonl.zst"]
+    max_characters: 1000000
+    teacher: ${runs}/pl-large
+    copies: *copies
 
-weights: {tag: 1.5, dependencies: 1.5, entities: 3, ud: 0.8, spines: 0.3, feats: 0.5}
-epochs: 3
-decay_share: 0.9
-batch_size: 2000
-learning_rate: 0.0025
-dropout: 0.1
+weights: {tag: 1.5, dependencies: 2, ud: 1.2, entities: 3, spines: 0.3, feats: 0.3}
+min_rule_count: 10
+epochs: 30
+patience: 30
+decay_share: 0.8
+batch_size: 16000
+learning_rate: 0.005
+dropout: 0.15

@@ -1,5 +1,4 @@
-# The first stage of pl-large: adapters on XLM-R large.
-#   annotator train jobs/pl-large-first.yaml --set data=DATA --set runs=RUNS
+# Stage 1 of jobs/pl-all.sh: adapters on XLM-R large. Its teacher is the installed pl-fast.
 parameters:
   data: ../shared/data
   runs: runs

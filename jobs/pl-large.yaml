@@ -1,5 +1,4 @@
-# pl-large: the first stage goes on learning, with itself as the teacher that gold UD trees guide.
-#   annotator train jobs/pl-large.yaml --set data=DATA --set runs=RUNS
+# Stage 2 of jobs/pl-all.sh: the first stage goes on learning, with itself as the teacher that gold UD trees guide.
 parameters:
   data: ../shared/data
   runs: runs

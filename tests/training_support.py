@@ -2,11 +2,19 @@
 
 from itertools import groupby
 
+import torch
 import yaml
 from support import ROOT
 
+from annotator.model.features import Featuriser
+from annotator.plumbing.progress import Display
+from annotator.text.dictionary import Dictionary
+from annotator.text.word_cache import WordCache
+from annotator.training.data.examples import Numberer, build_examples
+from annotator.training.data.loading import load_data
 from annotator.training.job import read_job
 from annotator.training.run import train
+from annotator.training.starting.initial import new_model
 
 TEXT = (ROOT / "annotator" / "example.txt").read_text("utf-8")
 TINY = {
@@ -45,6 +53,24 @@ def write_job(folder, corpora, **settings):
 
 def run_job(folder, corpora, **settings):
     return train(read_job(write_job(folder, corpora, **settings), {}))
+
+
+def prepare_job(folder, corpora):
+    """What a job has just before it trains: its data, model, numberers and examples."""
+    job = read_job(write_job(folder, corpora), {})
+    word_cache = WordCache(Dictionary())
+    with Display() as display:
+        data = load_data(job, word_cache, folder, "cpu", 1, display)
+    model = new_model(job, data, word_cache)
+    numberers = {name: Numberer(labels) for name, labels in model.vocabulary.labels.items()}
+    featuriser = Featuriser(word_cache, model.vocabulary, None)
+    names = [corpus.name for corpus in job.corpora]
+    return (
+        data,
+        model,
+        numberers,
+        build_examples(data.train, featuriser, numberers, names, torch.device("cpu")),
+    )
 
 
 def agreement(table, other, column):

@@ -15,6 +15,8 @@ from annotator.treebanks.files import stored_in
 from annotator.treebanks.formats import FORMATS
 from annotator.treebanks.rules import SHIPPED
 
+Typing = Literal["capitals", "lower_case", "no_diacritics"]
+
 
 class CorpusSettings(Settings):
     """A source of labelled sentences: a gold file, raw text with a teacher, or a gold file with a teacher."""
@@ -46,6 +48,8 @@ class CorpusSettings(Settings):
     """The layers to take from the teacher. By default, all that it has."""
     max_characters: int | None = Field(default=None, gt=0)
     """Takes an even sample of this size from `text`."""
+    copies: dict[Typing, Annotated[float, Field(gt=0, le=1)]] = Field(default_factory=dict)
+    """For each other way of typing, the share of the sentences of `text` that are also learnt that way."""
     layers: list[Layer] | None = None
     """The gold layers to learn from. By default, all that the corpus has."""
     scheme: Literal["pdb", "ud"] | None = None
@@ -71,6 +75,8 @@ class CorpusSettings(Settings):
             raise ValueError("give either train or text")
         if self.text and self.held_out:
             raise ValueError("held_out needs train")
+        if self.copies and not self.text:
+            raise ValueError("copies needs text")
         if self.text and not self.teacher:
             raise ValueError("text needs a teacher")
         return self

@@ -57,8 +57,8 @@ def train(job: TrainingJob, *, restart: bool = False) -> Path:
         featuriser = Featuriser(word_cache, model.vocabulary, model.tokenizer)
         numberers = {name: Numberer(labels) for name, labels in model.vocabulary.labels.items()}
         names = [corpus.name for corpus in job.corpora]
-        train_set = build_examples(data.train, featuriser, numberers, names)
-        dev_set = build_examples(data.dev, featuriser, numberers, names) if data.dev else None
+        train_set = build_examples(data.train, featuriser, numberers, names, device)
+        dev_set = build_examples(data.dev, featuriser, numberers, names, device) if data.dev else None
 
         objective = Objective(model.network, numberers, job.weights, len(names) + 1)
         trainer = Trainer(job, objective, shape, device, work / "checkpoint.pt")

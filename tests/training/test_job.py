@@ -51,13 +51,10 @@ STAGES = re.search(r"for stage in (.*); do", (ROOT / "jobs" / "pl-all.sh").read_
 @needs_shared
 @pytest.mark.parametrize("name", [*STAGES, "nerkor", "mpdt"])
 def test_the_recipes_are_valid_and_need_only_earlier_stages(tmp_path, name):
-    (tmp_path / "ntrex.txt").touch()
     job = read_job(ROOT / "jobs" / f"{name}.yaml", {"data": str(SHARED / "data"), "runs": str(tmp_path)})
     assert (job.name, job.output) == (name, tmp_path / name)
-    earlier = (
-        [str(tmp_path / stage) for stage in STAGES[: STAGES.index(name)]] if name in STAGES else ["pl-fast"]
-    )
-    assert {job.start_from, *(corpus.teacher for corpus in job.corpora)} <= {None, *earlier}
+    earlier = [str(tmp_path / stage) for stage in STAGES[: STAGES.index(name)]] if name in STAGES else []
+    assert {job.start_from, *(corpus.teacher for corpus in job.corpora)} <= {None, "pl-fast", *earlier}
 
 
 def test_a_job_takes_and_amends_the_corpora_of_another(tmp_path, corpus):

@@ -3,17 +3,10 @@
 import numpy as np
 import pytest
 import torch
-from training_support import write_job
+from training_support import prepare_job
 
-from annotator.model.features import Featuriser
-from annotator.plumbing.progress import Display
-from annotator.text.dictionary import Dictionary
-from annotator.text.word_cache import WordCache
-from annotator.training.data.examples import MASK, Numberer, build_examples
-from annotator.training.data.loading import load_data
+from annotator.training.data.examples import MASK
 from annotator.training.fitting.objective import Objective
-from annotator.training.job import read_job
-from annotator.training.starting.initial import new_model
 
 CURRENT = """# text = Coś widzi dziecko.
 1 Coś coś _ subst:sg:nom:n:ncol _ 2 obj_theme _ _
@@ -37,14 +30,7 @@ def load(folder, texts, **settings):
         {"name": name, "train": str(folder / name), "scheme": "pdb"} | settings.get(name, {})
         for name in texts
     ]
-    job = read_job(write_job(folder, corpora), {})
-    word_cache = WordCache(Dictionary())
-    with Display() as display:
-        data = load_data(job, word_cache, folder, "cpu", 1, display)
-    model = new_model(job, data, word_cache)
-    numberers = {name: Numberer(labels) for name, labels in model.vocabulary.labels.items()}
-    featuriser = Featuriser(word_cache, model.vocabulary, None)
-    return model, numberers, build_examples(data.train, featuriser, numberers, list(texts))
+    return prepare_job(folder, corpora)[1:]
 
 
 @pytest.fixture

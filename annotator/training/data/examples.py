@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 import numpy as np
+import torch
 
 from annotator.arrays import offsets_of
 from annotator.layers import FEATURE_PREFIX, LAYERS
 from annotator.model.batching import buckets, collate, costs, positions
 from annotator.model.card import Shape
 from annotator.model.features import Arrays, Featuriser
+from annotator.model.network.network import Tensors
 from annotator.model.values import Inputs
 from annotator.model.vocabulary import NO_VALUE
 from annotator.sentences.sentence import Sentence
@@ -18,6 +20,7 @@ from annotator.text.characters import Gap
 from annotator.text.word_cache import Pieces
 from annotator.training.data.aligned import Aligned
 from annotator.training.data.labels import Label, Labels, parse_features
+from annotator.training.data.rivals import RIVAL, SHARE, TaughtSentence
 
 MASK = -1
 """The target of a piece that has no gold value for an output (thesis §4.4)."""
@@ -49,10 +52,10 @@ class Numberer:
 
 @dataclass
 class ExampleBatch:
-    inputs: Arrays
-    targets: Arrays
+    inputs: Tensors
+    targets: Tensors
     """[sentence, position]. An arc's target is its head's position, or the piece's own for the root."""
-    conventions: np.ndarray
+    conventions: torch.Tensor
     """[sentence, layer]: 0 for the model's own conventions, otherwise the corpus's number."""
 
 
@@ -66,15 +69,19 @@ class Examples:
     """[dataset, layer]"""
     chances: np.ndarray
     """For each sentence, the chance that a pass takes it."""
+    device: torch.device
+    """Where the batches go."""
 
     def batch(self, sentences: np.ndarray, shape: Shape) -> ExampleBatch:
+        def tensor(array: np.ndarray) -> torch.Tensor:
+            return torch.from_numpy(array).to(self.device)
+
         index, mask = positions(self.block.offsets, sentences)
-        targets = {
-            name: np.where(mask, values[index], MASK).astype(np.int64)
-            for name, values in self.targets.items()
-        }
+        padded = np.where(mask, np.stack([values.take(index) for values in self.targets.values()]), MASK)
         return ExampleBatch(
-            collate(self.block, sentences, shape), targets, self.conventions[self.corpus[sentences]]
+            {name: tensor(array) for name, array in collate(self.block, sentences, shape).items()},
+            dict(zip(self.targets, tensor(padded).long(), strict=True)),
+            tensor(self.conventions[self.corpus[sentences]]),
         )
 
     def in_order(self, shape: Shape, size: int, most: int | None = None) -> Iterator[ExampleBatch]:
@@ -103,6 +110,7 @@ def build_examples(
     featuriser: Featuriser,
     numberers: dict[str, Numberer],
     names: list[str],
+    device: torch.device,
 ) -> Examples:
     """`names` lists the job's corpora, whose places number their conventions."""
     datasets = [data for data, _ in labelled]
@@ -127,7 +135,7 @@ def build_examples(
         for data in datasets
         for sentence in data.sentences
     ]
-    return Examples(block, targets, corpus, _conventions(datasets, names), np.array(chances))
+    return Examples(block, targets, corpus, _conventions(datasets, names), np.array(chances), device)
 
 
 def _is_nameless(sentence: Sentence) -> bool:
@@ -164,13 +172,22 @@ def _targets(data: Aligned, labels: Labels, numberers: dict[str, Numberer]) -> A
     lengths = [len(sentence.tokens) for sentence in data.sentences]
     first_token = np.repeat(offsets_of(lengths)[:-1], lengths)
     first_piece = np.repeat(data.offsets[:-1], lengths)
+
+    def places(heads: np.ndarray) -> np.ndarray:
+        head_token = np.where(heads > 0, first_token + heads - 1, np.arange(len(heads)))
+        return np.where(heads == MASK, MASK, data.firsts[head_token] - first_piece)
+
     for name, field, relation in [("arcs", "head", "relation"), ("ud_arcs", "ud_head", "ud_relation")]:
         if relation in by_token:
-            heads = np.array(
-                [MASK if (head := getattr(token, field)) is None else head for token in data.tokens]
-            )
-            head_token = np.where(heads > 0, first_token + heads - 1, np.arange(len(heads)))
-            by_token[name] = np.where(heads == MASK, MASK, data.firsts[head_token] - first_piece)
+            heads = [MASK if (head := getattr(token, field)) is None else head for token in data.tokens]
+            by_token[name] = places(np.array(heads))
+
+    taught = [sentence.rivals for sentence in data.sentences if isinstance(sentence, TaughtSentence)]
+    for name in [name for name in by_token if taught and name + RIVAL in taught[0]]:
+        rivals, shares = (np.concatenate([each[name + part] for each in taught]) for part in (RIVAL, SHARE))
+        rivals = np.array(list(map(numberers[name].number, rivals))) if name in numberers else places(rivals)
+        counts = (shares > 0) & (rivals != MASK) & (by_token[name] != MASK)
+        by_token[name + RIVAL], by_token[name + SHARE] = np.where(counts, [rivals, shares], MASK)
 
     targets = {}
     for name, numbers in by_token.items():

@@ -11,6 +11,7 @@ from annotator.plumbing.progress import Display
 from annotator.sentences.sentence import Sentence
 from annotator.text.word_cache import WordCache
 from annotator.training.data.aligned import Aligned, align
+from annotator.training.data.copies import copies
 from annotator.training.data.corpora import Dataset, hold_out, read_dataset, read_sentences
 from annotator.training.data.labels import Labels, labels_of
 from annotator.training.data.teacher import Teacher
@@ -67,6 +68,8 @@ def load_data(
         corpus = dataset.corpus
         n_read = len(dataset.sentences)
         dataset.sentences = [item for item in dataset.sentences if _key(item) not in held_out]
+        n_held_out = n_read - len(dataset.sentences)
+        dataset.sentences += list(copies(dataset.sentences, corpus.copies))
         aligned = align(dataset, word_cache)
         if not aligned.sentences:
             raise UserError(
@@ -74,7 +77,7 @@ def load_data(
             )
         layers = sorted(dataset.layers)
         left_out = {
-            "also in the dev or test data": n_read - len(dataset.sentences),
+            "also in the dev or test data": n_held_out,
             "too long or unreadable": aligned.n_skipped,
         }
         display.say(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from annotator.columns import TOKENS
@@ -15,12 +16,13 @@ from annotator.model.local_engine import local_engine
 from annotator.pipeline.annotator import Annotator
 from annotator.plumbing.files import replacing
 from annotator.sentences.sentence import Sentence
-from annotator.sentences.table import to_sentences, whole_sentences
+from annotator.sentences.table import starts_of, to_sentences, whole_sentences
 from annotator.sentences.text import to_document
 from annotator.text.document import Document
 from annotator.training.data import texts
 from annotator.training.data.corpora import Dataset
 from annotator.training.data.guidance import forget_spines, guide
+from annotator.training.data.rivals import RivalFinder, TaughtSentence
 from annotator.training.job import CorpusSettings
 
 _PASSAGE_END = re.compile(r"\n\s*\n")
@@ -49,7 +51,7 @@ class Teacher:
             draws = np.random.default_rng(0).random(len(passages))
             passages = [passage for passage, draw in zip(passages, draws, strict=True) if draw < share]
         layers = self.layers & set(corpus.teacher_layers or LAYERS)
-        sentences = list(self._sentences(passages, layers))
+        sentences: list[Sentence] = list(self._sentences(passages, layers))
         return Dataset(corpus, sentences, layers, taught={self.folder.card.name: set(layers)})
 
     def complete(self, dataset: Dataset, layers: Iterable[Layer]) -> None:
@@ -72,18 +74,22 @@ class Teacher:
         dataset.layers |= missing
         dataset.taught.setdefault(self.folder.card.name, set()).update(missing)
 
-    def _sentences(self, documents: list[Document], layers: set[Layer]) -> Iterator[Sentence]:
+    def _sentences(self, documents: list[Document], layers: set[Layer]) -> Iterator[TaughtSentence]:
         for rows in whole_sentences(pq.ParquetFile(self._labelled(documents)).iter_batches()):
-            yield from to_sentences(rows, columns_of(*layers))
+            rivals = {name: np.asarray(rows[name]) for name in rows.column_names[len(TOKENS) :]}
+            for start, sentence in zip(starts_of(rows), to_sentences(rows, columns_of(*layers)), strict=True):
+                own = {name: values[start : start + len(sentence.tokens)] for name, values in rivals.items()}
+                yield TaughtSentence(sentence.tokens, document=sentence.document, rivals=own)
 
     def _labelled(self, documents: list[Document]) -> Path:
         digest = hashlib.sha256(self.folder.hash.encode())
         for document in documents:
             digest.update(repr(document).encode())
-        path = self._cache / f"labels-{digest.hexdigest()[:16]}.parquet"
+        path = self._cache / f"taught-{digest.hexdigest()[:16]}.parquet"
         if not path.exists():
-            annotator = Annotator(self.folder, local_engine(self.folder, self._device, self._threads))
-            with replacing(path) as partial, pq.ParquetWriter(partial, TOKENS) as writer:
-                for batch in annotator.stream(documents):
-                    writer.write_batch(batch)
+            engine = local_engine(self.folder, self._device, self._threads)
+            finder = RivalFinder(engine, self.folder.vocabulary.labels)
+            batches = [finder.with_rivals(rows) for rows in Annotator(self.folder, finder).stream(documents)]
+            with replacing(path) as partial:
+                pq.write_table(pa.Table.from_batches(batches, None if batches else TOKENS), partial)
         return path

@@ -19,7 +19,7 @@ def fit_temperatures(objective: Objective, batches: Iterable[ExampleBatch]) -> d
     objective.eval()
     losses: dict[str, torch.Tensor] = {}
     for batch in batches:
-        for name, logits, targets in objective.scores(batch):
+        for name, logits, targets, _ in objective.scores(batch):
             if name in _LAST_LAYERS:
                 exact = (targets >= 0) & (targets < logits.shape[1])
                 logits, targets = logits[exact], targets[exact]

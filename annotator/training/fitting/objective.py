@@ -9,9 +9,10 @@ from torch.nn.utils import parametrize
 
 from annotator.layers import FEATURE_PREFIX, LAYERS, Layer, layer_of
 from annotator.model.network.heads import Hidden, TagAwareClassifier, Tagger
-from annotator.model.network.network import ARC_LAYERS, TAG_AWARE, Network, Tensors
+from annotator.model.network.network import ARC_LAYERS, TAG_AWARE, Network
 from annotator.model.network.parts import MASKED
 from annotator.training.data.examples import MASK, ExampleBatch, Numberer
+from annotator.training.data.rivals import RIVAL, SHARE, WHOLE
 
 _ARCS_OF = {head: arcs for arcs, heads in ARC_LAYERS.items() for head in heads}
 
@@ -47,12 +48,12 @@ class Objective(nn.Module):
         return self.network.cpu().eval()
 
     def encode(self, batch: ExampleBatch) -> Tensor:
-        return self.network.encoder(self._tensors(batch.inputs))
+        return self.network.encoder(batch.inputs)
 
     def loss(self, batch: ExampleBatch, encoded: Tensor) -> Tensor:
         """The weighted sum over the batch's gold values."""
-        total = torch.zeros((), device=self._device)
-        for name, logits, targets in self.scores(batch, encoded):
+        total = torch.zeros((), device=encoded.device)
+        for name, logits, targets, rows in self.scores(batch, encoded):
             is_exact = targets < logits.shape[1]
             losses = functional.cross_entropy(
                 logits, torch.where(is_exact, targets, MASK), ignore_index=MASK, reduction="sum"
@@ -64,13 +65,18 @@ class Objective(nn.Module):
                 losses += (
                     open_logits.logsumexp(1) - open_logits.masked_fill(~members, MASKED).logsumexp(1)
                 ).sum()
+            if name + RIVAL in batch.targets:
+                # A rival's share of the target moves from the label to it.
+                rivals, shares = (batch.targets[name + part][rows].flatten() for part in (RIVAL, SHARE))
+                pairs = logits.gather(1, torch.stack([targets, rivals], 1).clamp(0, logits.shape[1] - 1))
+                losses += (shares.clamp(min=0) / WHOLE * (pairs[:, 0] - pairs[:, 1])).sum()
             total = total + self.weights.get(layer_of(name), 1.0) * losses
         return total
 
     def hits(self, batch: ExampleBatch) -> Iterator[tuple[str, Tensor]]:
         """For each output, whether each gold value was predicted. The features count as one output."""
         features = []
-        for name, logits, targets in self.scores(batch):
+        for name, logits, targets, _ in self.scores(batch):
             chosen = logits.argmax(1)
             is_right = chosen == targets
             if name in self._choices:
@@ -86,10 +92,9 @@ class Objective(nn.Module):
 
     def scores(
         self, batch: ExampleBatch, encoded: Tensor | None = None
-    ) -> Iterator[tuple[str, Tensor, Tensor]]:
-        """Each output's logits [piece, label] and targets [piece], for the sentences with gold for it."""
-        inputs, targets = self._tensors(batch.inputs), self._tensors(batch.targets)
-        conventions = torch.from_numpy(batch.conventions).to(self._device)
+    ) -> Iterator[tuple[str, Tensor, Tensor, Tensor]]:
+        """Each output's logits [piece, label] and targets [piece], and the sentences with gold for it."""
+        inputs, targets, conventions = batch.inputs, batch.targets, batch.conventions
         states = self.network.dropout(self.encode(batch) if encoded is None else encoded)
         tags = torch.zeros_like(inputs["segment"])
         for name, head in self.network.heads.items():  # The tagger comes first.
@@ -112,7 +117,7 @@ class Objective(nn.Module):
             else:
                 logits = head(*arguments, *([tags[rows]] if name in TAG_AWARE else []))
             for output in outputs:
-                yield output, logits[output].flatten(0, 1), targets[output][rows].flatten()
+                yield output, logits[output].flatten(0, 1), targets[output][rows].flatten(), rows
 
     def _given_tags(self, logits: Tensor, targets: Tensor) -> Tensor:
         """The tags that later heads see: gold in training where it is exact, otherwise the predicted ones."""
@@ -121,13 +126,6 @@ class Objective(nn.Module):
 
     def _members(self, name: str, choices: Tensor) -> Tensor:
         return self._choices[name].to(choices.device)[choices]
-
-    def _tensors(self, arrays: dict) -> Tensors:
-        return {name: torch.from_numpy(array).to(self._device) for name, array in arrays.items()}
-
-    @property
-    def _device(self) -> torch.device:
-        return next(self.parameters()).device
 
 
 def _outputs(name: str, head: nn.Module) -> list[str]:

@@ -5,7 +5,7 @@ a network from nothing, which is what counts on a CPU.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -25,24 +25,28 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Callable[[], float] | None = None) -> Any:
         (group,) = self.param_groups
+        by_shape: dict[torch.Size, list[Tensor]] = {}
         for parameter in group["params"]:
-            momentum = self.state[parameter].setdefault("momentum", torch.zeros_like(parameter))
-            momentum.lerp_(parameter.grad, 0.05)
-            direction = _orthogonalise(parameter.grad.lerp(momentum, 0.95).to(self.dtype))
-            parameter.mul_(1 - group["lr"] * WEIGHT_DECAY)
+            by_shape.setdefault(parameter.shape, []).append(parameter)
+        for shape, parameters in by_shape.items():  # Together, as a GPU's time goes to starting kernels.
+            gradients = torch.stack([cast(Tensor, parameter.grad) for parameter in parameters])
+            momenta = self.state[parameters[0]].setdefault("momenta", torch.zeros_like(gradients))
+            momenta.lerp_(gradients, 0.05)
+            directions = _orthogonalise(gradients.lerp(momenta, 0.95).to(self.dtype)).float()
+            torch._foreach_mul_(parameters, 1 - group["lr"] * WEIGHT_DECAY)
             # Scaled to the size of an Adam step, so that one learning rate serves both.
-            parameter.add_(direction, alpha=-group["lr"] * 0.2 * max(parameter.shape) ** 0.5)
+            torch._foreach_add_(parameters, directions.unbind(), alpha=-group["lr"] * 0.2 * max(shape) ** 0.5)
 
 
-def _orthogonalise(matrix: Tensor) -> Tensor:
+def _orthogonalise(matrices: Tensor) -> Tensor:
     """Newton-Schulz iterations with Muon's coefficients."""
-    is_tall = matrix.shape[0] > matrix.shape[1]
-    wide = matrix.T if is_tall else matrix
-    wide = wide / (wide.norm() + 1e-7)
+    is_tall = matrices.shape[1] > matrices.shape[2]
+    wide = matrices.mT if is_tall else matrices
+    wide = wide / (wide.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(4):
-        gram = wide @ wide.T
-        wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
-    return wide.T if is_tall else wide
+        gram = wide @ wide.mT
+        wide = wide.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
+    return wide.mT if is_tall else wide
 
 
 def make_optimisers(model: nn.Module, job: TrainingJob, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
