@@ -23,12 +23,13 @@ from annotator.corpus.commit import file_sum
 from annotator.corpus.digests import DIGESTS, ID_BYTES, file_digests
 from annotator.corpus.plan import Plan, PlannedSource, PlanStep, Portion
 from annotator.corpus.planning.planner import Planner
+from annotator.corpus.reading import Reader
 from annotator.corpus.records import Counts, ShardRecord
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
 from annotator.corpus.tables import TABLES
-from annotator.inputs import ReadOptions, discover, read
+from annotator.inputs import ReadOptions, discover
 from annotator.model.folder import ModelFolder
 from annotator.runtime.worker import identity
 
@@ -48,7 +49,7 @@ def plan_afresh(folder: Path) -> None:
     model = identity(ModelFolder.find("pl-fast"))
     with exclusive_run(Storage.at(folder / "fresh"), "run", print) as run:
         planner = Planner(run.writer, Plan(), Removals(run.writer.storage), model, shard_chars=1)
-        planner.update(discover([folder / "in"]), ReadOptions(), read)
+        planner.update(discover([folder / "in"]), ReadOptions(), Reader())
 
 
 def make_up_corpus(folder: Path, n_documents: int) -> None:

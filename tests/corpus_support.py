@@ -17,6 +17,7 @@ from annotator.corpus.loading import Loader
 from annotator.corpus.plan import Plan, PlannedSource, PlanStep, Portion
 from annotator.corpus.planning.backfill import backfill
 from annotator.corpus.planning.planner import Planner
+from annotator.corpus.reading import Reader
 from annotator.corpus.records import ModelIdentity, ShardRecord
 from annotator.corpus.removing.removal import Remover
 from annotator.corpus.removing.rewriting import Rewriter
@@ -24,7 +25,7 @@ from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.runs import exclusive_run
 from annotator.corpus.storage import Storage
 from annotator.corpus.tables import DOCUMENTS, REJECTED
-from annotator.inputs import Record, Reject, read
+from annotator.inputs import Record, Reject
 from annotator.runtime.job import find_sources
 from annotator.runtime.settings import AnnotationJob
 from annotator.text.document import Document
@@ -105,18 +106,19 @@ def build(inputs, output, *, model=MODEL, redo=False, allow_loss=False, opened=N
     storage = output if isinstance(output, Storage) else Storage.at(output)
     job = AnnotationJob(inputs=list(map(str, inputs)), output=str(storage), **{"shard_chars": 40, **settings})
 
-    def reader(source, options):
-        if opened is not None:
-            opened.append(source.name)
-        return read(source, options)
+    class Watched(Reader):
+        def read(self, source, options):
+            if opened is not None:
+                opened.append(source.name)
+            return super().read(source, options)
 
     with exclusive_run(storage, "run", print) as run:
         plan, removals = Plan.load(storage), Removals(storage)
         planner = Planner(
             run.writer, plan, removals, model, shard_chars=job.shard_chars, redo=redo, allow_loss=allow_loss
         )
-        given = planner.update(find_sources(job, plan), job.reading, reader)
-        feed = Feed(run.writer, plan, given, removals, allow_loss=allow_loss)
+        given = planner.update(find_sources(job, plan), job.reading, Watched())
+        feed = Feed(run.writer, plan, given, removals, Reader(), allow_loss=allow_loss)
         backlog = Backlog.find(run.writer, plan, removals, redo=redo)
         with closing(Duplicates(storage, plan, removals, backlog.with_gaps)) as duplicates:
             wrong = {number for number, own in backlog.duplicates.items() if own != duplicates.digest(number)}

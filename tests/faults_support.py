@@ -30,7 +30,10 @@ from annotator.corpus.reader import Corpus
 from annotator.corpus.storage import Storage
 from annotator.errors import UserError
 from annotator.exports.job import export
-from annotator.runtime import passes
+from annotator.runtime import dispatcher
+from annotator.runtime.heartbeat import Steps
+from annotator.runtime.pool import Member
+from annotator.runtime.reading.worker import Read, ReadingWorker
 from annotator.runtime.worker import ShardWorker
 
 TINY = ROOT / "tests/model/format_1"
@@ -64,13 +67,16 @@ class InlinePool:
             _workers[folder.hash]._engine.own  # noqa: B018 (its folder may be gone when it is next used)
         _workers[folder.hash]._folder = folder
         self._worker, self._writer = _workers[folder.hash], writer.for_worker()
+        self._reading, self._member = ReadingWorker(Steps(), is_local=True), Member(is_local=True)
 
     def resize(self, _):
-        return 1
+        return [self._member]
 
-    def submit(self, request):
-        future = Future()
-        future.set_result(self._worker.handle(request, self._writer))
+    def submit(self, _, request):
+        future, is_read = Future(), isinstance(request, Read)
+        future.set_result(
+            self._reading.handle(request) if is_read else self._worker.handle(request, self._writer)
+        )
         return future
 
     def outcome(self, future):
@@ -84,7 +90,7 @@ def command(*arguments):
     """Run the command line in this process. Returns what it printed; a refusal is raised."""
     arguments = [*arguments, "--workers", 1, "--gpus", 0] if arguments[0] in ("run", "update") else arguments
     with (
-        patch.object(passes, "OneProcess", InlinePool),
+        patch.object(dispatcher, "OneProcess", InlinePool),
         patch.object(runs, "LEASE_SECONDS", 0),  # A job that was killed in this process would seem alive.
         patch.object(runs, "HEARTBEAT_SECONDS", 3600),  # A beat would shift the step at which a kill strikes.
         patch("signal.signal"),

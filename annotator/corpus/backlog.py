@@ -1,7 +1,7 @@
 """What each shard still needs, from the difference between its record and the plan."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 
 from annotator.corpus import layout
@@ -30,12 +30,17 @@ class Backlog:
     n_corrected: int = 0
 
     @classmethod
-    def find(cls, writer: Writer, plan: Plan, removals: Removals, *, redo: bool = False) -> "Backlog":
-        """Withdraws the records of damaged shards. `redo` gives crashed and lost records another chance."""
+    def find(
+        cls, writer: Writer, plan: Plan, removals: Removals, *, redo: bool = False, begun: Container[int] = ()
+    ) -> "Backlog":
+        """Withdraws the records of damaged shards. `redo` gives crashed and lost records another chance.
+
+        Workers may be committing the shards that are `begun`, so those count as unread.
+        """
         backlog, check = cls(set(plan.shards)), DamageCheck(writer.storage)
         for record in read_records(writer.storage):
             backlog.n_corrected += record.counts.corrected_sentences
-            if not plan.has_content_of(record):
+            if record.shard in begun or not plan.has_content_of(record):
                 continue
             if record.state != "rewriting" and check.is_damaged(record):
                 backlog.n_damaged += 1

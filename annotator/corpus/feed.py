@@ -1,6 +1,6 @@
 """Reading a planned shard's records back from the inputs or, where one is gone, from the corpus."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 
@@ -8,13 +8,13 @@ from annotator.corpus.layout import COPY, DETAILS, LOST, REMOVED, REPEATED_ID
 from annotator.corpus.plan import Plan, PlannedSource, Portion
 from annotator.corpus.portions import is_portion
 from annotator.corpus.reader import stored_table
-from annotator.corpus.reading import options_of, read_as_named, sources_of
+from annotator.corpus.reading import Reader, Wanted, expect_as_named, options_of, read_as_named, sources_of
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.salvage import Salvage
 from annotator.corpus.shard_input import ShardInput
 from annotator.corpus.writer import Writer
 from annotator.errors import UserError
-from annotator.inputs import InputSource, Record, Reject, read
+from annotator.inputs import InputSource, Record, Reject
 
 
 class InputChanged(UserError):
@@ -24,24 +24,37 @@ class InputChanged(UserError):
 class PortionReader:
     """Keeps its place in the open input, so portions asked for in order cost one pass over it."""
 
-    def __init__(self, plan: Plan, given: Mapping[int, InputSource]) -> None:
-        self._plan, self._given = plan, given
+    def __init__(self, plan: Plan, given: Mapping[int, InputSource], reader: Reader | None = None) -> None:
+        self._plan, self._given, self._reader = plan, given, reader or Reader()
         self._source: int | None = None
         self._index = 0
         self._items: Iterator[Record | Reject] = iter(())
+
+    def expect(self, portions: Iterable[Portion]) -> None:
+        ends: dict[int, int] = {}
+        for portion in portions:
+            ends[portion.source] = max(ends.get(portion.source, 0), portion.first + portion.count)
+        planned = [self._plan.sources[number] for number in ends]
+        pairs = zip(self._sources(planned), planned, strict=True)
+        expect_as_named(
+            self._reader, (Wanted(source, options_of(own), ends[own.number]) for source, own in pairs)
+        )
 
     def read(self, portion: Portion) -> list[Record | Reject] | None:
         """None if the input no longer has these records."""
         if self._source != portion.source or self._index > portion.first:
             planned = self._plan.sources[portion.source]
-            # A shard may share inputs that this run doesn't name.
-            source = self._given.get(portion.source) or sources_of([planned])[0]
             self._source, self._index = portion.source, 0
-            self._items = read_as_named(read, source, options_of(planned))
+            self._items = read_as_named(self._reader, self._sources([planned])[0], options_of(planned))
         skip = portion.first - self._index
         items = list(islice(self._items, skip, skip + portion.count))
         self._index = portion.first + portion.count
         return items if is_portion(items, portion) else None
+
+    def _sources(self, planned: list[PlannedSource]) -> list[InputSource]:
+        """A shard may share inputs that this run doesn't name."""
+        others = iter(sources_of(each for each in planned if each.number not in self._given))
+        return [self._given.get(each.number) or next(others) for each in planned]
 
 
 class Feed:
@@ -53,16 +66,24 @@ class Feed:
         plan: Plan,
         given: Mapping[int, InputSource],
         removals: Removals,
+        reader: Reader,
         *,
         allow_loss: bool = False,
     ) -> None:
         self._writer, self._plan, self._removals, self._allow_loss = writer, plan, removals, allow_loss
-        self._inputs = PortionReader(plan, given)
+        self._inputs = PortionReader(plan, given, reader)
         self._salvage = Salvage(writer.storage, plan, removals)
 
     @property
     def n_removals(self) -> int:
         return self._removals.count
+
+    def expect(self, shards: Iterable[int]) -> None:
+        """Have the inputs of these shards read ahead."""
+        portions = (
+            portion for number in sorted(shards) for portion in self._plan.shards[number].portions.values()
+        )
+        self._inputs.expect(portion for portion in portions if portion.count)
 
     def load(self, number: int) -> ShardInput:
         planned = self._plan.shards[number]

@@ -1,25 +1,47 @@
 """Reading an input under the name and with the options that the plan has for it."""
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 from annotator.corpus.plan import PlannedSource
-from annotator.inputs import InputSource, ReadOptions, Record, Reject
+from annotator.inputs import InputSource, ReadOptions, Record, Reject, read
 from annotator.inputs.options import FirstReadOptions
 from annotator.plumbing.locations import resolve
 
-Read = Callable[[InputSource, ReadOptions], Iterator[Record | Reject]]
+
+class Wanted(NamedTuple):
+    """An input that is about to be read, as far as its first `n_items` records."""
+
+    source: InputSource
+    options: ReadOptions
+    n_items: float = math.inf
 
 
-def read_as_named(read: Read, source: InputSource, options: ReadOptions) -> Iterator[Record | Reject]:
+class Reader:
+    """Reads in this process. A job's own reader leaves that to the workers."""
+
+    def expect(self, wanted: Iterable[Wanted]) -> None:
+        """Say what will be read next, and in which order, so that it can be read ahead."""
+
+    def read(self, source: InputSource, options: ReadOptions) -> Iterator[Record | Reject]:
+        return read(source, options)
+
+
+def expect_as_named(reader: Reader, wanted: Iterable[Wanted]) -> None:
+    """What `read_as_named` will ask for."""
+    reader.expect(each._replace(source=_as_stored(each.source)) for each in wanted)
+
+
+def read_as_named(reader: Reader, source: InputSource, options: ReadOptions) -> Iterator[Record | Reject]:
     """A file that was renamed or compressed keeps its first name in the corpus, so that no id moves."""
-    actual = source.location.rpartition("/")[2]
-    if source.name.rpartition("/")[2] == actual:
-        yield from read(source, options)
+    if (stored := _as_stored(source)) is source:
+        yield from reader.read(source, options)
         return
-    for item in read(replace(source, name=actual), options):
-        name = source.name + item.source.removeprefix(actual)
+    for item in reader.read(stored, options):
+        name = source.name + item.source.removeprefix(stored.name)
         if isinstance(item, Reject):
             yield replace(item, source=name)
             continue
@@ -27,6 +49,11 @@ def read_as_named(read: Read, source: InputSource, options: ReadOptions) -> Iter
         if document.id.startswith((f"{item.source}#", f"{item.source}:")):
             document = replace(document, id=name + document.id.removeprefix(item.source))
         yield replace(item, source=name, document=document)
+
+
+def _as_stored(source: InputSource) -> InputSource:
+    actual = source.location.rpartition("/")[2]
+    return source if source.name.rpartition("/")[2] == actual else replace(source, name=actual)
 
 
 def sources_of(planned: Iterable[PlannedSource]) -> list[InputSource]:

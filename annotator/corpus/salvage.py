@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import Any
 
@@ -35,13 +35,16 @@ class PortionRows:
     def __init__(self, storage: Storage, plan: Plan) -> None:
         self._plan = plan
         self._step_rows = lru_cache(maxsize=4)(partial(plan.step_rows, storage))
+        self._n_steps = 0
+        self._places: dict[tuple[int, int], tuple[int, int]] = {}
 
     def of(self, portion: Portion) -> np.ndarray:
+        if self._n_steps != len(self._plan.steps):
+            self._n_steps, self._places = len(self._plan.steps), self._find_places()
         step, first = self._places[portion.shard, portion.source]
         return self._step_rows(step)[first : first + portion.count]
 
-    @cached_property
-    def _places(self) -> dict[tuple[int, int], tuple[int, int]]:
+    def _find_places(self) -> dict[tuple[int, int], tuple[int, int]]:
         """For a shard and a source, the step that has their portion, and where its rows begin there."""
         places = {}
         for number, step in enumerate(self._plan.steps):

@@ -1,4 +1,4 @@
-"""All that a worker needs to make a shard, so that workers never open an input."""
+"""All that a worker needs to make a shard."""
 
 from dataclasses import dataclass, field
 from typing import Any

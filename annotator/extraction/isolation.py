@@ -1,16 +1,12 @@
 """Runs extractors in child processes, so that a crash, a hang or a bomb costs one document."""
 
 import atexit
-import hashlib
 import os
 import pickle
 import signal
-import sqlite3
 import subprocess
 import sys
-import threading
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from annotator.errors import InputError, UserError
@@ -19,8 +15,6 @@ from annotator.extraction.result import Extracted
 
 MAX_SECONDS = 60.0
 
-_MAX_KEPT_PAGES = 1 << 19  # Of 4 KiB.
-_KEPT_LOCK = threading.Lock()
 _IDLE: list["_Child"] = []
 
 
@@ -61,29 +55,12 @@ class _Child:
 
 def extract(module: str, *arguments: object, max_chars: int) -> Extracted:
     """The result of `extract(*arguments)` in a module. Raises InputError. Threads may call it at once."""
-    request = pickle.dumps(Request(module, arguments, max_chars, MAX_SECONDS))
-    key = hashlib.sha256(request).digest()
-    with _KEPT_LOCK:
-        kept = _kept().execute("SELECT answer FROM answers WHERE key = ?", (key,)).fetchone()
-    answer = pickle.loads(kept[0]) if kept else _answer(request)
+    answer = _answer(pickle.dumps(Request(module, arguments, max_chars, MAX_SECONDS)))
     if isinstance(answer, UserError):
         raise answer
-    if not kept:
-        with _KEPT_LOCK, suppress(sqlite3.OperationalError):  # It is full.
-            _kept().execute("REPLACE INTO answers VALUES (?, ?)", (key, pickle.dumps(answer)))
     if isinstance(answer, Refusal):
         raise InputError(*answer)
     return answer
-
-
-@cache
-def _kept() -> sqlite3.Connection:
-    """A job reads each input twice, to plan it and to annotate it. Answers wait in a nameless file."""
-    database = sqlite3.connect("", check_same_thread=False, isolation_level=None)
-    database.execute(f"PRAGMA max_page_count = {_MAX_KEPT_PAGES}")
-    database.execute("CREATE TABLE answers (key PRIMARY KEY, answer)")
-    atexit.register(database.close)
-    return database
 
 
 def _answer(request: bytes) -> Extracted | Refusal | UserError:

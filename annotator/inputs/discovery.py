@@ -1,5 +1,6 @@
 """Turns files, folders and globs into a list of sources."""
 
+import logging
 import os
 import re
 import stat
@@ -97,7 +98,7 @@ def look_again(sources: list[InputSource]) -> Iterator[InputSource | None]:
                 return None
             is_read = source.fingerprint != _UNREAD
             return replace(
-                source, fingerprint=_fingerprint(source.filesystem, found, is_read), inode=found.inode
+                source, fingerprint=_fingerprint(source.filesystem, found, is_read, {}), inode=found.inode
             )
         except OSError:
             return source  # A store that does not answer has lost nothing.
@@ -149,8 +150,10 @@ def _files(
 ) -> list[tuple[str, _Found, str]]:
     """Name, facts and fingerprint of each file of one input."""
 
+    listed: dict[str, _Found] = {}
+
     def fingerprint(file: _Found) -> str:
-        return _fingerprint(filesystem, file, has_format(file.path))
+        return _fingerprint(filesystem, file, has_format(file.path), listed)
 
     found = _stat(filesystem, path)
     if found and not found.is_folder:
@@ -167,19 +170,22 @@ def _files(
     files = {file.path.removeprefix(prefix): file for file in _walk(filesystem, root, pattern, excluded)}
     if not files:
         raise UserError(f"no file matches {given}" if pattern else f"{given} holds no files")
+    listed.update((file.path, file) for file in files.values())
     passed_over = PassedOver(files.__contains__)
     names = [name for name in sorted(files) if not passed_over.takes(name)]
     if not any(has_format(files[name].path) for name in names):
         raise UserError(f"{given} holds nothing to read: {UNKNOWN_FORMAT if names else 'only hidden files'}")
-    passed_over.report(given)
+    for warning in passed_over.warnings(given):
+        logging.getLogger("annotator.inputs").warning(warning)
     return [(name, files[name], fingerprint(files[name])) for name in names]
 
 
-def _fingerprint(filesystem: FileSystem, file: _Found, has_format: bool) -> str:
+def _fingerprint(filesystem: FileSystem, file: _Found, has_format: bool, listed: Mapping[str, _Found]) -> str:
+    """`listed` spares a store the request for a header."""
     if file.is_readable and not has_format:
         return _UNREAD  # A growing log beside the inputs is no change to them.
     header_path = tei_header_of(file.path)
-    header = _stat(filesystem, header_path) if header_path else None
+    header = (listed.get(header_path) or _stat(filesystem, header_path)) if header_path else None
     return file.stamp() + (f"+{header.stamp()}" if header else "")
 
 

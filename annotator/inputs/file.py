@@ -170,14 +170,17 @@ class InputFile:
                     raise InputError("bad_unicode", message)
         except InputError as fault:
             return self.reject(position, fault, doc_id=doc_id)
-        self.n_records += 1
-        self._n_chars = self._n_parts = 0
+        self.count_record()
         if doc_id and self.options.prefix_ids:
             doc_id = f"{self.name}:{doc_id}"
         doc_id = doc_id or f"{self.name}#{self.n_records}"
         lines = lines if self.options.lines == "auto" else self.options.lines
         document = Document(doc_id, text, sentences, unsegmented, lines)
         return Record(document, self.name, position, as_json, was_annotated, speakers)
+
+    def count_record(self) -> None:
+        self.n_records += 1
+        self._n_chars = self._n_parts = 0
 
     def record_from_fields(self, position: int, row: object) -> Item:
         """The next record of a format with named fields: the text, perhaps an id, and metadata."""

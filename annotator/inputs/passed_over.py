@@ -1,8 +1,7 @@
 """Reports the files that hold no documents of their own, without filling `rejected/` with them."""
 
-import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from annotator.inputs.names import TEI_HEADER, is_hidden, is_tei_part
 from annotator.inputs.records import storable
@@ -31,8 +30,8 @@ class PassedOver:
         self._examples.setdefault(kind, name)
         return True
 
-    def report(self, place: str) -> None:
-        """Log one line for each kind."""
+    def warnings(self, place: str) -> Iterator[str]:
+        """One line for each kind."""
         for kind, count in self._counts.items():
             message = f"{place}: {kind} are not read: {count:,}, such as {self._examples[kind]}"
-            logging.getLogger("annotator.inputs").warning(as_plain_text(storable(message)))
+            yield as_plain_text(storable(message))

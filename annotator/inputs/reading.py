@@ -2,31 +2,31 @@
 
 import io
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from pyarrow.fs import LocalFileSystem
 
 from annotator.errors import InputError
+from annotator.inputs.entries import Closing, Entry, Note, Opening, Unparsed, items_of
 from annotator.inputs.file import InputFile
-from annotator.inputs.formats import UNKNOWN_FORMAT, format_of
+from annotator.inputs.formats import UNKNOWN_FORMAT, InputFormat, format_of
 from annotator.inputs.names import tei_header_of
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.passed_over import PassedOver
-from annotator.inputs.records import Item, Record, Reject, storable
-from annotator.inputs.source import InputSource, Progress, open_stored
+from annotator.inputs.records import Item, Reject, storable
+from annotator.inputs.source import InputSource, OpenStored, Progress, open_stored
 from annotator.inputs.tei_index import TeiIndex
 from annotator.plumbing.unpacking.archives import ARCHIVES
-from annotator.plumbing.unpacking.member import Member
+from annotator.plumbing.unpacking.member import Member, failing
 from annotator.plumbing.unpacking.streams import blocks_of, limited, spool, stream_of, suffixes
 
 MAX_ARCHIVE_DEPTH = 3
 MAX_MALFORMED_IN_A_ROW = 50_000
-
-# A file with only these rejects had no documents to lose.
-_HARMLESS = ("unknown_format", "not_a_document", "not_a_file", "empty")
+MAX_UNPARSED_BYTES = 1 << 24
 
 _NEW_FORMAT = "this input was planned by a version that could not read its format; --redo reads it"
 
@@ -40,22 +40,35 @@ def read(
 
     `progress` is called with each count of stored bytes read. A failure of the storage raises UserError.
     """
-    options = options or ReadOptions()
-    reopen = partial(open_stored, source.filesystem, source.path)
+    return items_of(unpack(source, options or ReadOptions(), progress))
+
+
+def unpack(
+    source: InputSource,
+    options: ReadOptions,
+    progress: Progress | None = None,
+    open_stored: OpenStored = open_stored,
+) -> Generator[Entry, None, None]:
+    """The part of reading that must go in order. An InputError that is thrown in ends the innermost file."""
     try:
-        stored = reopen(progress)
+        stored = open_stored(source.filesystem, source.path, progress)
     except InputError as fault:
-        yield Reject(source.name, 0, fault.reason, storable(str(fault)), unreadable=True)
+        yield from (
+            Opening(source.name),
+            Reject(source.name, 0, fault.reason, storable(str(fault))),
+            Closing(),
+        )
         return
     with stored:
-        yield from _judged(InputFile(source.name, stored, options, partial(_tei_header, source)), reopen, 0)
+        file = InputFile(source.name, stored, options, partial(_tei_header, source, open_stored))
+        yield from _entries(file, partial(open_stored, source.filesystem, source.path, None), 0)
 
 
-def _tei_header(source: InputSource) -> bytes | None:
+def _tei_header(source: InputSource, open_stored: OpenStored) -> bytes | None:
     if (path := tei_header_of(source.path)) is None:
         return None
     try:
-        with open_stored(source.filesystem, path) as header:
+        with open_stored(source.filesystem, path, None) as header:
             return limited(blocks_of(header))
     except InputError as fault:
         if isinstance(fault.__cause__, FileNotFoundError):
@@ -63,44 +76,15 @@ def _tei_header(source: InputSource) -> bytes | None:
         raise InputError("bad_header", f"header.xml: {fault}") from fault
 
 
-def _judged(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Item]:
-    """A file's items, with its last reject marked if the file gave no document."""
-    items = _items(file, reopen, depth)
-    held: Reject | None = None
-    has_lost = False
-    for item in items:
-        if held:
-            yield held
-        if isinstance(item, Record):
-            yield item
-            yield from items
-            return
-        held = item
-        has_lost |= item.reason not in _HARMLESS
-    if held is None:
-        yield Reject(file.name, 0, "empty", "the file holds no records")
-    else:
-        yield replace(held, unreadable=has_lost or suffixes(file.name)[0] in ARCHIVES)
+def _entries(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Entry]:
+    yield from _with_fault(file, _opened(file, reopen, depth))
+    yield Closing()
 
 
-def _items(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Item]:
+def _with_fault(file: InputFile, entries: Iterator[Entry]) -> Iterator[Entry]:
+    """The entries, and a reject for the fault that ends them, if one does."""
     try:
-        if suffixes(file.name)[0] not in ARCHIVES:
-            format_ = file.options.format_for(file.name)
-            if format_ is None:
-                is_new = format_of(file.name, None) is not None
-                raise InputError("unknown_format", _NEW_FORMAT if is_new else UNKNOWN_FORMAT)
-            yield from _until_hopeless(format_.read(file))
-        elif reopen:
-            yield from _archive(file, reopen, depth)
-        elif depth < MAX_ARCHIVE_DEPTH:
-            with tempfile.NamedTemporaryFile() as copy:
-                spool(file.stored, copy)
-                reopen = partial(open_stored, LocalFileSystem(), copy.name)
-                with reopen() as stored:
-                    yield from _archive(replace(file, stored=stored), reopen, depth)
-        else:
-            raise InputError("too_deep", f"archives are nested more than {MAX_ARCHIVE_DEPTH} deep")
+        yield from entries
     except InputError as fault:
         yield file.reject(file.position, fault)
     except UnicodeError as error:  # A codec that refuses the whole stream, as utf-16 does without its mark.
@@ -108,10 +92,60 @@ def _items(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Item]:
         yield file.reject(file.position, InputError("bad_encoding", message))
 
 
-def _until_hopeless(items: Iterator[Item]) -> Iterator[Item]:
+def _opened(file: InputFile, reopen: Open | None, depth: int) -> Iterator[Entry]:
+    yield Opening(file.name)
+    if suffixes(file.name)[0] not in ARCHIVES:
+        format_ = file.options.format_for(file.name)
+        if format_ is None:
+            is_new = format_of(file.name, None) is not None
+            raise InputError("unknown_format", _NEW_FORMAT if is_new else UNKNOWN_FORMAT)
+        if format_.is_costly and (unparsed := _set_aside(file, format_)):
+            yield unparsed
+        else:
+            yield from _until_hopeless(file, format_)
+    elif reopen:
+        yield from _archive(file, reopen, depth)
+    elif depth < MAX_ARCHIVE_DEPTH:
+        with tempfile.NamedTemporaryFile() as copy:
+            spool(file.stored, copy)
+            reopen = partial(open_stored, LocalFileSystem(), copy.name)
+            with reopen() as stored:
+                yield from _archive(replace(file, stored=stored), reopen, depth)
+    else:
+        raise InputError("too_deep", f"archives are nested more than {MAX_ARCHIVE_DEPTH} deep")
+
+
+def _set_aside(file: InputFile, format_: InputFormat) -> Unparsed | None:
+    """A file that is small and sound. Any other is left as if none of it had been read."""
+    blocks, size = list[bytes](), 0
+    try:
+        for block in (rest := blocks_of(file.content)):
+            blocks.append(block)
+            if (size := size + len(block)) > MAX_UNPARSED_BYTES:
+                break
+    except InputError as fault:
+        rest = failing(fault.reason, str(fault))
+    else:
+        with suppress(InputError):  # A bad header matters only if the parser asks for it.
+            if size <= MAX_UNPARSED_BYTES:
+                header = file.tei_header()
+                size += len(header or b"")
+                return Unparsed(file.name, file.options, 0, 0, size, _parse, (format_, blocks, header))
+    file.content = stream_of(chain(blocks, rest))
+    return None
+
+
+def _parse(
+    file: InputFile, format_: InputFormat, blocks: list[bytes], header: bytes | None
+) -> Iterator[Entry]:
+    file.content, file.tei_header = stream_of(blocks), lambda: header
+    return _with_fault(file, _until_hopeless(file, format_))
+
+
+def _until_hopeless(file: InputFile, format_: InputFormat) -> Iterator[Item | Unparsed]:
     """Gives up a file that has stopped being in its format, which would make a reject of every line."""
     n_malformed = 0
-    for item in items:
+    for item in format_.read(file):
         yield item
         n_malformed = n_malformed + 1 if isinstance(item, Reject) and item.reason.startswith("bad_") else 0
         if n_malformed == MAX_MALFORMED_IN_A_ROW:
@@ -125,7 +159,7 @@ def _members(file: InputFile) -> Iterator[Member | InputError]:
         yield member
 
 
-def _archive(file: InputFile, reopen: Open, depth: int) -> Iterator[Item]:
+def _archive(file: InputFile, reopen: Open, depth: int) -> Iterator[Entry]:
     def second_pass() -> Iterator[Member]:
         with reopen() as stored:
             members = _members(replace(file, stored=stored))
@@ -140,7 +174,7 @@ def _archive(file: InputFile, reopen: Open, depth: int) -> Iterator[Item]:
                 elif not passed_over.takes(member.name):
                     name, header = f"{file.name}/{member.name}", partial(index.header_of, member.name)
                     inner = InputFile(name, stream_of(member.blocks), file.options, header)
-                    yield from _judged(inner, None, depth + 1)
+                    yield from _entries(inner, None, depth + 1)
         except InputError as fault:
             yield file.reject(0, fault)
-        passed_over.report(file.name)
+        yield from map(Note, passed_over.warnings(file.name))

@@ -13,6 +13,7 @@ from annotator.errors import InputError, UserError
 from annotator.inputs.records import storable
 
 Progress = Callable[[int], object]
+OpenStored = Callable[[FileSystem, str, Progress | None], io.BufferedReader]
 
 
 @dataclass(frozen=True, slots=True)

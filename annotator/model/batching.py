@@ -92,7 +92,11 @@ def lay_out(block: Inputs, sentences: np.ndarray, shape: Shape, width: int | Non
 
 
 def _windows(
-    subwords: np.ndarray, firsts: np.ndarray, counts: np.ndarray, shape: PretrainedShape, width: int | None = None
+    subwords: np.ndarray,
+    firsts: np.ndarray,
+    counts: np.ndarray,
+    shape: PretrainedShape,
+    width: int | None = None,
 ) -> Arrays:
     """Windows over each sentence's subwords, overlapping by half where one is not enough.
 

@@ -24,9 +24,9 @@ from annotator.model.card import Shape
 from annotator.model.folder import FILES, ModelFolder
 from annotator.model.local_engine import gpu_engine
 from annotator.model.values import Inputs, Outputs
-from annotator.plumbing.ray_session import USER_HOME
 from annotator.runtime.heartbeat import LONG_STEP_SECONDS, Steps
 from annotator.runtime.machine import IMITATE_GPU
+from annotator.runtime.reading.worker import Read, ReadingWorker, Stretch
 from annotator.runtime.worker import (
     EncoderLost,
     Outcome,
@@ -35,6 +35,7 @@ from annotator.runtime.worker import (
     dedicate_process,
     describe,
     identity,
+    restore_home,
 )
 
 HEARTBEAT = "heartbeat"
@@ -98,8 +99,7 @@ def _node() -> str:
 
 class _Actor:
     def __init__(self) -> None:
-        if USER_HOME in os.environ:
-            os.environ["HOME"] = os.environ[USER_HOME]  # Only Ray's own processes need the private one.
+        restore_home()
         self._steps = Steps()
 
     @ray.method(concurrency_group=HEARTBEAT)
@@ -184,11 +184,14 @@ class Worker(_Actor):
                 require_base_encoder(folder.card)
             self._shape = folder.card.encoder
             self._worker, self._writer = ShardWorker(folder, steps=self._steps), writer
+            self._reading = ReadingWorker(self._steps, is_local=False)
         except Exception as error:
             return Started(_node(), describe(error))
         return Started(_node())
 
-    def handle(self, request: Request, encoder: Any) -> Outcome:
+    def handle(self, request: Request | Read, encoder: Any) -> Outcome | Stretch:
+        if isinstance(request, Read):
+            return self._reading.handle(request)
         engine = RemoteEngine(encoder, self._shape) if encoder else None
         outcome = self._worker.handle(request, self._writer, engine)
         if engine and isinstance(outcome, ShardRecord):

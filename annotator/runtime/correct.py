@@ -50,7 +50,8 @@ def correct_corpus(storage: Storage, path: Path, display: Display, *, take_all: 
                 f"the job in {storage} has not read all its inputs: repeat its `annotator run` first"
             )
         Rewriter(run.writer, plan, removals).rewrite()
-        passes = Passes(stack, run, plan, removals, job, display)
+        passes = Passes(stack, run, plan, removals, job, display, makers)
+        passes.survey()
         passes.rewrite()
         corrections = Corrections(storage)
         taken = Taker(corpus, corrections, _Models(plan.model, makers).annotate, take_all=take_all).take(path)

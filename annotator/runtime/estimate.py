@@ -1,7 +1,6 @@
 """Predicting a job's time and disk from a sample. Nothing is written."""
 
 import random
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -16,8 +15,9 @@ from annotator.plumbing import ray_session
 from annotator.plumbing.figures import counted, duration, size
 from annotator.plumbing.processes import count_cores
 from annotator.plumbing.progress import Display
-from annotator.runtime.job import find_sources, watched_reader
+from annotator.runtime.job import find_sources
 from annotator.runtime.machine import choose_gpus, count_cluster_workers, count_gpus, count_workers
+from annotator.runtime.reading.timing import TimedReading
 from annotator.runtime.settings import AnnotationJob
 from annotator.runtime.worker import ShardWorker, dedicate_process
 from annotator.text.document import Document
@@ -74,13 +74,9 @@ def estimate(job: AnnotationJob, display: Display) -> Estimate:
     require_base_encoder(folder.card)
     workers, gpus = _machines(job, folder.card, display)
     is_gpu_measured = bool(gpus and count_gpus() and choose_gpus(None, display.say))
-    read = watched_reader(job.reading, sources, display)
-    start = time.perf_counter()
     stretch_chars = _SHORT_STRETCH_CHARS if folder.card.adapters and not is_gpu_measured else _STRETCH_CHARS
-    survey = sample_inputs(
-        (item for source in sources for item in read(source)), job.shard_chars, stretch_chars
-    )
-    reading = time.perf_counter() - start
+    reading = TimedReading(sources, job.reading, display)
+    survey = sample_inputs(reading.items(), job.shard_chars, stretch_chars)
 
     dedicate_process()
     worker = ShardWorker(folder, "cuda:0" if is_gpu_measured else "cpu")
@@ -95,7 +91,7 @@ def estimate(job: AnnotationJob, display: Display) -> Estimate:
 
     workers = max(1, min(workers, survey.shards))
     encoding = seconds.get("encode", 0) * scale
-    rest = sum(seconds.values()) * scale - encoding
+    rest = sum(seconds.values()) * scale - encoding + reading.seconds
     annotating = (
         max(rest / workers, encoding / gpus if is_gpu_measured else 0)
         if gpus
@@ -106,8 +102,7 @@ def estimate(job: AnnotationJob, display: Display) -> Estimate:
         sample_characters=files.summary.counts.characters,
         segments=round(files.summary.counts.segments * scale),
         bytes=round(max(0, sum(map(len, files.files.values())) - fixed) * scale + fixed * survey.shards),
-        seconds=reading
-        + max(reading, annotating),  # The inputs are read to plan, and again to feed the workers.
+        seconds=max(reading.longest_unpacking, annotating),
         workers=workers,
         gpus=gpus,
         is_gpu_measured=is_gpu_measured,

@@ -20,6 +20,8 @@ STEP_SECONDS = 300.0
 """For a block of text to be prepared, decoded, or run through the small encoder. Each takes seconds."""
 LONG_STEP_SECONDS = 3600.0
 """For a block on a pretrained encoder, and for any wait on another process or on storage."""
+READING_CPU_SECONDS = 300.0
+"""For a record to be read, or the next block of a file. A small file takes seconds."""
 
 NO_PROGRESS = "made no progress"
 
@@ -42,6 +44,10 @@ class Steps:
             yield
         finally:
             self._deadline = time.monotonic() + outer_seconds_left
+
+    def renew(self, seconds: float) -> None:
+        """The step under way has made progress."""
+        self._deadline = time.monotonic() + seconds
 
     def each(self, items: Iterable[Item], seconds: float) -> Iterator[Item]:
         """Making each item is a step. No item may be None."""

@@ -1,7 +1,7 @@
 """An annotation job, from its settings to a finished corpus."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,13 +18,13 @@ from annotator.corpus.runs import Run, exclusive_run
 from annotator.corpus.status import Status, status_of
 from annotator.corpus.storage import Storage
 from annotator.errors import UserError
-from annotator.inputs import InputSource, ReadOptions, Record, Reject, discover, read
+from annotator.inputs import InputSource, discover
 from annotator.inputs.discovery import look_again
 from annotator.inputs.records import storable
 from annotator.inputs.sheet import Sheet
 from annotator.model.base_encoder import require_base_encoder
 from annotator.plumbing import ray_session
-from annotator.plumbing.figures import listed, size
+from annotator.plumbing.figures import listed
 from annotator.plumbing.locations import resolve
 from annotator.plumbing.progress import Display
 from annotator.runtime.machine import choose_gpus
@@ -41,7 +41,7 @@ class Result:
 
 
 def run_job(job: AnnotationJob, display: Display, *, redo: bool = False, allow_loss: bool = False) -> Result:
-    """Do whatever the corpus still lacks. Every mistake that can be found is found before Ray starts."""
+    """Do whatever the corpus still lacks. Mistakes are looked for before any annotating."""
     if not job.output:
         raise UserError("give the corpus folder with --output")
     storage = Storage.at(job.output)
@@ -68,8 +68,10 @@ def run_job(job: AnnotationJob, display: Display, *, redo: bool = False, allow_l
             if sheet and (sheets := add_sheet(run.writer, plan, *sheet)) != plan.sheets:
                 plan.amend(run.writer, model=plan.model or model, sheets=sheets)
 
-        removals, n_steps, annotated = Removals(storage), len(plan.steps), set[str]()
-        reader = watched_reader(job.reading, sources, display, annotated)
+        removals, n_steps = Removals(storage), len(plan.steps)
+        passes = Passes(
+            stack, run, plan, removals, job, display, makers, n_gpus=n_gpus, allow_loss=allow_loss
+        )
         planner = Planner(
             run.writer,
             plan,
@@ -80,16 +82,15 @@ def run_job(job: AnnotationJob, display: Display, *, redo: bool = False, allow_l
             redo=redo,
             allow_loss=allow_loss,
         )
-        given = planner.update(sources, job.reading, reader, accepted, job.set)
-        if annotated:
+        with passes.planning(model) as reader:
+            given = planner.update(sources, job.reading, reader, accepted, job.set, passes.begin_early)
+        if reader.annotated:
             display.say(
-                f"The annotation in {listed(sorted(annotated), 3)} is not kept: only its sentences and "
-                "segments are, and the model annotates them anew."
+                f"The annotation in {listed(sorted(reader.annotated), 3)} is not kept: only its sentences "
+                "and segments are, and the model annotates them anew."
             )
-        passes = Passes(
-            stack, run, plan, removals, job, display, given=given, redo=redo, allow_loss=allow_loss
-        )
-        done = passes.finish(makers, n_gpus)
+        passes.survey(given, redo=redo)
+        done = passes.finish()
     if done.annotated or done.faults or len(plan.steps) > n_steps:
         done.faults += _changed_meanwhile(plan, given)
     done.faults += _input_faults(plan, given)
@@ -184,23 +185,3 @@ def find_sources(job: AnnotationJob, plan: Plan) -> list[InputSource]:
     # A shell's `texts/*` names the sheet that lies among them too.
     paths = {resolve(location)[1] for location in own}
     return [source for source in sources if source.path not in paths]
-
-
-def watched_reader(
-    options: ReadOptions, sources: list[InputSource], display: Display, annotated: set[str] | None = None
-) -> Callable[..., Iterator[Record | Reject]]:
-    """Reads with `options`, unless given a file's own. `annotated` gets the inputs that bring annotation."""
-    total, done = sum(source.size for source in sources), 0
-
-    def advance(n_bytes: int) -> None:
-        nonlocal done
-        done += n_bytes
-        display.show(f"Reading the inputs: {size(min(done, total))} of {size(total)}", done, total)
-
-    def reader(source: InputSource, options: ReadOptions = options) -> Iterator[Record | Reject]:
-        for item in read(source, options, advance):
-            if annotated is not None and isinstance(item, Record) and item.was_annotated:
-                annotated.add(source.name)
-            yield item
-
-    return reader

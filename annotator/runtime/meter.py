@@ -13,16 +13,12 @@ from annotator.plumbing.progress import Display
 
 
 class Meter:
-    def __init__(self, record: RunRecord, plan: Plan, pending: Collection[int]) -> None:
+    def __init__(self, record: RunRecord, plan: Plan) -> None:
         self.record = record
         record.characters = record.segments = 0
         record.seconds = 0
         self._plan = plan
-        self.committed: set[int] = set()
-        self.n_shards = len(plan.shards)
-        self.n_done = self.n_shards - len(pending)
-        self.characters = sum(shard.characters for shard in plan.shards.values())
-        self.characters_left = sum(plan.shards[number].characters for number in pending)
+        self.n_shards = self.n_left = self.characters = self.characters_left = 0
         self.n_workers = self.n_encoders = 0
         self._seconds: dict[str, float] = defaultdict(float)
         self._ticked: float | None = None
@@ -34,6 +30,12 @@ class Meter:
     @property
     def seconds_left(self) -> float | None:
         return seconds_left(self.record, self.characters_left)
+
+    def expect(self, shards: Collection[int]) -> None:
+        planned = self._plan.shards
+        self.n_shards, self.characters = len(planned), sum(shard.characters for shard in planned.values())
+        self.n_left += len(shards)
+        self.characters_left += sum(planned[number].characters for number in shards)
 
     def tick(self, n_workers: int, n_encoders: int) -> None:
         """The clock starts with the first worker: start-up says nothing about the speed to come."""
@@ -56,8 +58,7 @@ class Meter:
             seconds["encoder wait"], seconds["encode"] = seconds.get("encode", 0), seconds["encoder"]
         self._add(seconds)
         characters = self._plan.shards[shard.shard].characters
-        self.committed.add(shard.shard)
-        self.n_done += 1
+        self.n_left -= 1
         self.characters_left -= characters
         total, record = self._seconds, self.record
         record.characters += characters
@@ -73,7 +74,8 @@ class Meter:
 
     def show(self, display: Display) -> None:
         done = self.characters - self.characters_left
-        parts = [f"{done * 100 // max(self.characters, 1)}%", f"{self.n_done:,}/{self.n_shards:,} shards"]
+        n_done = self.n_shards - self.n_left
+        parts = [f"{done * 100 // max(self.characters, 1)}%", f"{n_done:,}/{self.n_shards:,} shards"]
         if self.seconds_left is not None:
             parts += [f"{self.segments_a_second:,.0f} segments/s", f"{duration(self.seconds_left)} left"]
         parts.append(counted(self.n_workers, "worker") if self.n_workers else "waiting for workers")

@@ -21,6 +21,8 @@ from annotator.model.folder import ModelFolder
 from annotator.runtime.actors import HEARTBEAT, Encoder, ModelFiles, Started, Worker, unshared
 from annotator.runtime.heartbeat import NO_PROGRESS, Listener
 from annotator.runtime.machine import count_cluster_workers, worker_memory
+from annotator.runtime.pool import Member
+from annotator.runtime.reading.worker import Read, Stretch
 from annotator.runtime.worker import Blame, Fault, Outcome, Request
 
 _SURVEY_SECONDS = 1.0
@@ -33,7 +35,7 @@ _NO_WORKER = (
 
 
 @dataclass(eq=False)
-class PoolActor:
+class PoolActor(Member):
     actor: Any
     starting: Future[Started] | None
     writer: Writer | None = None
@@ -83,7 +85,7 @@ class RayPool:
     def n_encoders(self) -> int:
         return len(_ready(self._encoders))
 
-    def resize(self, n_wanted: int) -> int:
+    def resize(self, n_wanted: int) -> list[PoolActor]:
         for members in (self._encoders, self._workers):
             for member in [member for member in members if member.starting and member.starting.done()]:
                 self._finish_start(member, members)
@@ -91,15 +93,15 @@ class RayPool:
             self._drop_stuck_members()
             self._start_and_stop_actors(n_wanted)
             self._surveyed = time.monotonic()
-        if self.n_workers:
+        if self.n_workers or not n_wanted:
             self._hint_at = time.monotonic() + _PATIENCE_SECONDS
         elif time.monotonic() > self._hint_at:
             self._say(_NO_WORKER)
             self._hint_at = math.inf
-        return len(self._idle())
+        return self._idle()
 
-    def submit(self, request: Request) -> Future[Any]:
-        worker = self._idle()[0]
+    def submit(self, worker: Member, request: Request | Read) -> Future[Any]:
+        assert isinstance(worker, PoolActor)
         worker.encoder = choose_encoder(worker, self._workers, _ready(self._encoders))
         future: Future[Any] = worker.actor.handle.remote(
             request, worker.encoder and worker.encoder.actor
@@ -107,12 +109,14 @@ class RayPool:
         self._busy[future] = worker
         return future
 
-    def outcome(self, future: Future[Any]) -> Outcome:
+    def outcome(self, future: Future[Any]) -> Outcome | Stretch:
         worker = self._busy.pop(future)
         try:
-            outcome: Outcome = future.result()
+            outcome: Outcome | Stretch = future.result()
         except ray.exceptions.RayError as error:
             self._drop(worker, self._workers)
+            assert worker.writer
+            worker.writer.revoke()  # It may only be thought dead. One with no request in hand writes nothing.
             if worker.is_stuck and worker.node in _live_nodes():
                 return Fault(Blame.WORKER, f"the worker {NO_PROGRESS}")
             if isinstance(error, ray.exceptions.ActorUnavailableError) or worker.node not in _live_nodes():
@@ -130,6 +134,7 @@ class RayPool:
     def close(self) -> None:
         for member in (*self._workers, *self._encoders):
             ray.kill(member.actor)
+            member.is_gone = True
 
     def _able_workers(self) -> list[PoolActor]:
         """In a job with GPUs, workers wait for an encoder and leave the network to it."""
@@ -201,8 +206,7 @@ class RayPool:
         if member in members:
             members.remove(member)
             ray.kill(member.actor)
-            if member.writer:
-                member.writer.revoke()
+            member.is_gone = True
 
 
 def require_shared_output(writer: Writer) -> None:

@@ -1,89 +1,97 @@
-"""The driver's loop: read shards, hand them to free workers, and deal with what comes back."""
+"""One pass of a model over shards: loading each, and dealing with what comes back from its worker."""
 
 import time
 from collections import deque
-from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import Any
+from collections.abc import Callable, Collection
+from functools import partial
 
 from annotator.corpus.feed import InputChanged
 from annotator.corpus.records import ShardRecord
 from annotator.corpus.shard_input import ShardInput
 from annotator.errors import UserError
 from annotator.plumbing.progress import Display
+from annotator.runtime.dispatcher import Dispatcher, Order
 from annotator.runtime.meter import Meter
-from annotator.runtime.pool import Pool
+from annotator.runtime.pool import Member
 from annotator.runtime.task import ShardFailed, Task
-from annotator.runtime.worker import Blame, Fault
-
-_POLL_SECONDS = 0.1
+from annotator.runtime.worker import Blame, Fault, Outcome
 
 
 class Scheduler:
     """Holds the text of the shards in flight and of one more, whatever the size of the job."""
 
+    needs_model = True
+
     def __init__(
         self,
-        shards: list[int],
         load: Callable[[int], ShardInput],
         may_reject: Callable[[int, str | None], bool],
-        pool: Pool,
+        dispatcher: Dispatcher,
         meter: Meter,
         display: Display,
     ) -> None:
-        self._unread = deque(shards)
         self._load, self._may_reject = load, may_reject
-        self._pool, self._meter, self._display = pool, meter, display
+        self._dispatcher, self._meter, self._display = dispatcher, meter, display
+        self._unloaded: deque[int] = deque()
         self._ready: deque[Task] = deque()
-        self._flying: dict[Future[Any], Task] = {}
+        self._flying: set[Task] = set()
         self._failures: dict[str, None] = {}
+        self._is_loading = self._is_shown = False
+        self.annotated: set[int] = set()
+        self.rewritten: set[int] = set()
+        """The committed shards that proved to need no annotating."""
 
-    def run(self) -> list[str]:
+    def add(self, shards: Collection[int]) -> None:
+        """They are handed out from the dispatcher's next turn on."""
+        self._unloaded += sorted(shards)
+        self._meter.expect(shards)
+
+    def finish(self) -> list[str]:
         """Do every shard that can be done. Returns why any others could not."""
-        while n_left := len(self._unread) + len(self._ready) + len(self._flying):
-            n_free = self._pool.resize(n_left)
-            self._meter.tick(self._pool.n_workers, self._pool.n_encoders)
-            if n_free and (task := self._next_task()):
-                self._flying[self._pool.submit(task.request())] = task
-                self._collect(0)
-            elif self._unread and not self._ready:
-                self._read_one()
-            else:
-                self._collect(_POLL_SECONDS)
-            self._meter.show(self._display)
+        self._is_shown = True
+        while self.n_wanted:
+            self._dispatcher.turn()
         return list(self._failures)
 
-    def _next_task(self) -> Task | None:
-        if any(task.must_run_alone for task in self._flying.values()):
+    @property
+    def n_wanted(self) -> int:
+        return len(self._unloaded) + self._is_loading + len(self._ready) + len(self._flying)
+
+    def prepare(self) -> None:
+        self._meter.tick(self._dispatcher.n_workers, self._dispatcher.n_encoders)
+        if self._is_shown:
+            self._meter.show(self._display)
+        while self._unloaded and not (self._ready or self._is_loading):
+            self._is_loading, start = True, time.perf_counter()
+            try:
+                self._ready.append(Task(self._load(self._unloaded.popleft())))
+            except InputChanged as error:
+                self._failures[str(error)] = None
+            self._is_loading = False
+            self._meter.has_read(time.perf_counter() - start)
+
+    def take(self, worker: Member) -> Order | None:
+        if not self._ready or any(task.must_run_alone for task in self._flying):
             return None
         task = next((task for task in self._ready if task.must_run_alone), None)
-        if not self._ready or (task and self._flying):
+        if task and self._flying:
             return None
         task = task or self._ready[0]
         self._ready.remove(task)
-        return task
+        self._flying.add(task)
+        return task.request(), partial(self._receive, task)
 
-    def _read_one(self) -> None:
-        start = time.perf_counter()
+    def _receive(self, task: Task, outcome: Outcome) -> None:
+        self._flying.remove(task)
+        if isinstance(outcome, ShardRecord):
+            self._meter.has_committed(outcome)
+            (self.rewritten if task.shard.layers == [] else self.annotated).add(outcome.shard)
+            return
         try:
-            self._ready.append(Task(self._load(self._unread.popleft())))
-        except InputChanged as error:
+            self._advance(task, outcome)
+            self._ready.appendleft(task)
+        except ShardFailed as error:
             self._failures[str(error)] = None
-        self._meter.has_read(time.perf_counter() - start)
-
-    def _collect(self, timeout: float) -> None:
-        if not self._flying:
-            time.sleep(timeout)
-        for future in wait(self._flying, timeout, FIRST_COMPLETED).done:
-            task, outcome = self._flying.pop(future), self._pool.outcome(future)
-            if isinstance(outcome, ShardRecord):
-                self._meter.has_committed(outcome)
-                continue
-            try:
-                self._advance(task, outcome)
-                self._ready.appendleft(task)
-            except ShardFailed as error:
-                self._failures[str(error)] = None
 
     def _advance(self, task: Task, fault: Fault | None) -> None:
         if fault is None:

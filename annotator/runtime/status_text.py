@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _MOST_LANGUAGES = 6
 _REMEDIES = {
-    "read": "the driver reads too slowly for the workers; JSON Lines or Parquet on a near disk reads fastest",
+    "read": "the workers wait for the inputs; several files read faster than one",
     "commit": "compressing and storing shards; faster storage or a larger --shard-chars helps",
 }
 

@@ -69,7 +69,11 @@ def update_job(
         ]
         if sources or (model, sheets) != (plan.model, plan.sheets):
             plan.amend(writer, model=model, sources=sources, sheets=sheets)
-        done = Passes(stack, run, plan, removals, job, display, allow_loss=allow_loss).finish(makers, n_gpus)
+        passes = Passes(
+            stack, run, plan, removals, job, display, makers, n_gpus=n_gpus, allow_loss=allow_loss
+        )
+        passes.survey()
+        done = passes.finish()
     return result_of(storage, plan, done, sheet)
 
 

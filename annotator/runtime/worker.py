@@ -22,6 +22,7 @@ from annotator.model.engine import Engine
 from annotator.model.folder import ModelFolder
 from annotator.model.local_engine import cpu_library, local_engine
 from annotator.model.values import Inputs, Outputs
+from annotator.plumbing.ray_session import USER_HOME
 from annotator.runtime.heartbeat import LONG_STEP_SECONDS, STEP_SECONDS, Steps
 from annotator.text.document import Document
 from annotator.text.user_dictionary import UserDictionary
@@ -81,6 +82,12 @@ def dedicate_process() -> None:
     os.environ.setdefault("RAYON_NUM_THREADS", "1")
     pa.set_cpu_count(1)
     pa.set_memory_pool(pa.system_memory_pool())  # Shares freed memory with NumPy and ONNX Runtime.
+
+
+def restore_home() -> None:
+    """Only Ray's own processes need the private one."""
+    if USER_HOME in os.environ:
+        os.environ["HOME"] = os.environ[USER_HOME]
 
 
 class WorkerEngine:

@@ -43,7 +43,3 @@ def test_a_process_killed_from_outside_costs_nothing(extract):
     extract("first")
     isolation._IDLE[0]._process.kill()
     assert extract("second").text
-
-
-def test_a_document_is_extracted_once(extract):
-    assert extract("one") == extract("one") != extract("other")

@@ -11,13 +11,15 @@ from annotator.runtime import heartbeat
 
 @pytest.mark.parametrize("n_workers", [1, 2], ids=["child process", "Ray"])
 def test_a_frozen_worker_is_replaced(tmp_path, n_workers):
-    hold, out = Hold(tmp_path / "hold"), tmp_path / "out"
-    source = write_texts(tmp_path / "a.jsonl", 2, {1: hold.id})
+    holds, out = [Hold(tmp_path / f"hold{number}") for number in range(n_workers)], tmp_path / "out"
+    source = write_texts(tmp_path / "a.jsonl", 2, {number: hold.id for number, hold in enumerate(holds)})
     arguments = (source, "--output", out, "--gpus", 0, "--workers", n_workers, *ONE_A_SHARD)
     with Job(tmp_path, *arguments, env={"IMPATIENT": "SILENCE_SECONDS=5 BEAT_SECONDS=1"}) as job:
-        frozen = hold.worker(job)
+        frozen = holds[-1].worker(job)
+        assert frozen.name().startswith("ray::") == (n_workers == 2)
         frozen.suspend()
-        hold.release()
+        for hold in holds:
+            hold.release()
         job.finish()
         wait_for(lambda: is_gone(frozen))
     assert "the worker made no progress" in job.log
@@ -35,7 +37,7 @@ def test_a_record_that_never_ends_is_rejected(tmp_path):
 
 
 def test_sigterm_while_ray_starts_leaves_nothing(tmp_path, short_folder):
-    source = write_texts(tmp_path / "a.jsonl", 4)
+    source = write_texts(tmp_path / "a.jsonl", 4, {0: Hold(tmp_path / "hold").id})
     arguments = (source, "--output", tmp_path / "out", "--gpus", 0, "--workers", 2, *ONE_A_SHARD)
     before = set(short_folder.iterdir())
     with Job(tmp_path, *arguments, env={"TMPDIR": str(short_folder)}) as job:

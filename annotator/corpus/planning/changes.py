@@ -1,8 +1,9 @@
 """Comparing a run's inputs and settings with what a corpus was planned from."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +12,15 @@ from annotator.corpus.digests import file_digests
 from annotator.corpus.plan import Plan, PlannedSource, Portion, joined
 from annotator.corpus.planning.moves import Moves, Tracer, by_name, by_path
 from annotator.corpus.portions import PortionBuilder, characters_of, with_portions
-from annotator.corpus.reading import Read, options_for, options_of, read_as_named, sources_of
+from annotator.corpus.reading import (
+    Reader,
+    Wanted,
+    expect_as_named,
+    options_for,
+    options_of,
+    read_as_named,
+    sources_of,
+)
 from annotator.corpus.records import read_records
 from annotator.corpus.removing.takedowns import Removals
 from annotator.corpus.salvage import Salvage
@@ -48,14 +57,14 @@ class Comparison:
         plan: Plan,
         removals: Removals,
         options: ReadOptions,
-        read: Read,
+        reader: Reader,
         shard_chars: int,
         unseen: Collection[int],
         *,
         redo: bool = False,
     ) -> None:
         """`unseen` are the sources with a removed document of unknown text. They are restated whole."""
-        self._storage, self._plan, self._options, self._read = storage, plan, options, read
+        self._storage, self._plan, self._options, self._reader = storage, plan, options, reader
         self._removals, self._shard_chars, self._unseen = removals, shard_chars, unseen
         self._changes, self._redo = Changes(), redo
         self._changed: list[int] = []
@@ -68,16 +77,23 @@ class Comparison:
     def changes(self, sources: list[InputSource]) -> Changes:
         plan, changes = self._plan, self._changes
         by_location = {planned.location: planned for planned in plan.sources.values()}
-        for source in sources:
-            if old := by_location.get(source.location):
-                self._compare(source, old)
+        self._compare_all([(source, old) for source in sources if (old := by_location.get(source.location))])
         absent = {unpacked(old.name): old for old in self._absent()}
         unseen = {old.size: old for old in absent.values() if old.number in self._unseen}
+        unknown = [source for source in sources if source.location not in by_location]
+        self._expect(
+            (
+                (source, old)
+                for source in unknown
+                for old in islice(by_path(absent, source.location), 1)
+                if _may_be_moved(source, old)
+            ),
+            if_same=True,
+        )
         new = [
             source
-            for source in sources
-            if source.location not in by_location
-            and not any(
+            for source in unknown
+            if not any(
                 self._is_moved(source, old)
                 for old in (*by_path(absent, source.location), *filter(None, [unseen.get(source.size)]))
             )
@@ -124,31 +140,51 @@ class Comparison:
 
     def _is_moved(self, source: InputSource, old: PlannedSource) -> bool:
         """A scratch disk has another path after a restart, and its files are not new for that."""
-        is_packed_anew = suffixes(source.location)[1] != suffixes(old.location)[1]
         return (
             old.number not in self._changes.given
-            and (source.size == old.size or is_packed_anew)
+            and _may_be_moved(source, old)
             and self._compare(source, old, if_same=True)
         )
 
-    def _compare(self, source: InputSource, old: PlannedSource, *, if_same: bool = False) -> bool:
-        """Take a file for a planned one; with `if_same`, only if it has the records that were planned."""
-        changes, number, portions = self._changes, old.number, self._portions[old.number]
-        source = replace(source, name=old.name)
+    def _compare_all(self, pairs: list[tuple[InputSource, PlannedSource]]) -> None:
+        self._expect(pairs)
+        for source, old in pairs:
+            self._compare(source, old)
+
+    def _expect(self, pairs: Iterable[tuple[InputSource, PlannedSource]], *, if_same: bool = False) -> None:
+        """Have those read ahead that `_compare` will read."""
+        entries = ((source, old, *self._entry(source, old, if_same=if_same)) for source, old in pairs)
+        wanted = (
+            Wanted(replace(source, name=old.name), options)
+            for source, old, new, options in entries
+            if new != old
+        )
+        expect_as_named(self._reader, wanted)
+
+    def _entry(
+        self, source: InputSource, old: PlannedSource, *, if_same: bool
+    ) -> tuple[PlannedSource, ReadOptions]:
+        """What the plan would say of a file that is taken for a planned one, and how to read it."""
         upgraded = replace(old, all_formats=True) if self._redo and not if_same else old
         options, own = options_for(source, self._options, upgraded)
         reading = (
             old.reading if options == options_of(upgraded) else options.model_dump_json(exclude_defaults=True)
         )
         new = replace(upgraded, location=source.location, size=source.size, fingerprint=source.fingerprint)
-        new = replace(new, reading=reading, own_options=tuple(own))
+        return replace(new, reading=reading, own_options=tuple(own)), options
+
+    def _compare(self, source: InputSource, old: PlannedSource, *, if_same: bool = False) -> bool:
+        """Take a file for a planned one; with `if_same`, only if it has the records that were planned."""
+        changes, number, portions = self._changes, old.number, self._portions[old.number]
+        source = replace(source, name=old.name)
+        new, options = self._entry(source, old, if_same=if_same)
         if new != old:
             builders, has_more = _reread(
-                read_as_named(self._read, source, options), portions, self._shard_chars
+                read_as_named(self._reader, source, options), portions, self._shard_chars
             )
             # Speakers and `lines` that 0.2.0 did not plan are no change, until they are asked for.
             heeds_marks = options.lines != options_of(old).lines or (
-                upgraded != old and self._plan.format > 1
+                new.all_formats != old.all_formats and self._plan.format > 1
             )
             restated = [
                 builder
@@ -186,9 +222,13 @@ class Comparison:
         named = by_name({old.name: old for old in gone})
         if self._plan.copied_files:
             tracer.see_copies(self._plan.rows(self._storage, self._changes.given.keys() - self._changed))
-        for source in new:
-            options, _ = options_for(source, self._options, next(by_path(named, source.location), None))
-            tracer.see(source, self._read(source, options), None)
+        wanted = [
+            Wanted(source, options_for(source, self._options, next(by_path(named, source.location), None))[0])
+            for source in new
+        ]
+        self._reader.expect(wanted)
+        for source, options, _ in wanted:
+            tracer.see(source, self._reader.read(source, options), None)
         rows = joined(self._plan.rows(self._storage, set(self._changed)))
         rows = rows[np.argsort(rows["source"])]
         owners = np.ascontiguousarray(rows["source"])
@@ -196,7 +236,7 @@ class Comparison:
             source = self._changes.given[number]
             options, _ = options_for(source, self._options, self._plan.sources[number])
             before = rows[slice(*np.searchsorted(owners, np.array([number, number + 1], owners.dtype)))]
-            tracer.see(source, read_as_named(self._read, source, options), before)
+            tracer.see(source, read_as_named(self._reader, source, options), before)
         return tracer.moves(unfinished)
 
     def _unfinished(self, sources: list[PlannedSource]) -> list[int]:
@@ -212,6 +252,10 @@ class Comparison:
             for old in sources
             if not old.complete or any(portion.shard not in done for portion in self._portions[old.number])
         ]
+
+
+def _may_be_moved(source: InputSource, old: PlannedSource) -> bool:
+    return source.size == old.size or suffixes(source.location)[1] != suffixes(old.location)[1]
 
 
 def _reread(

@@ -1,7 +1,7 @@
-"""Bringing the plan up to date with a run's inputs, before any of them is annotated.
+"""Bringing the plan up to date with a run's inputs, before anything is annotated that it could change.
 
-Planning reads each new input once. That finds a changed input before any work is mixed in, settles which
-ids are repeats whatever order the shards end in, and gives the size of the job.
+A changed input is found before any work is mixed in. Reading the new ones then settles which ids are repeats,
+whatever order the shards end in, and gives the size of the job.
 """
 
 import time
@@ -22,7 +22,7 @@ from annotator.corpus.planning.losses import finished_by_source, refuse_lesser_m
 from annotator.corpus.planning.pairing import Pairing
 from annotator.corpus.planning.settling import settle
 from annotator.corpus.portions import Cutter, PortionBuilder, with_portions
-from annotator.corpus.reading import Read, options_of, read_as_named, sources_of
+from annotator.corpus.reading import Reader, Wanted, expect_as_named, options_of, read_as_named, sources_of
 from annotator.corpus.records import ModelIdentity
 from annotator.corpus.removing.following import Followed, followed, unseen_sources
 from annotator.corpus.removing.removal import Remover
@@ -36,7 +36,8 @@ from annotator.layers import LAYERS
 from annotator.plumbing.figures import counted
 
 # A step is stored this often, so that a kill during a long planning loses little.
-STEP_SECONDS = 30.0
+# The first come sooner, since a step lets its shards be annotated.
+FIRST_STEP_SECONDS, STEP_SECONDS = 2.0, 30.0
 STEP_RECORDS = 250_000
 
 Cut = tuple[list[PlannedSource], list[PortionBuilder]]
@@ -66,13 +67,15 @@ class Planner:
         self,
         sources: list[InputSource],
         options: ReadOptions,
-        read: Read,
+        reader: Reader,
         accepted: Callable[[], object] = lambda: None,
         fields: dict[str, Any] | None = None,
+        advanced: Callable[[dict[int, InputSource]], object] = lambda given: None,
     ) -> dict[int, InputSource]:
         """Returns the sources by their number. `accepted` is called once nothing is to be refused.
 
-        `fields` are metadata for the documents of these sources.
+        `fields` are metadata for the documents of these sources. `advanced` is called, with what is to
+        be returned, whenever new shards have been stored and more is to be read.
         """
         plan = self._plan
         backfill(self._writer, plan, sources)
@@ -82,7 +85,7 @@ class Planner:
         self._remover.learn_texts()
         unseen = unseen_sources(self._storage, plan, self._removals)
         comparison = Comparison(
-            self._storage, plan, self._removals, options, read, self._shard_chars, unseen, redo=self._redo
+            self._storage, plan, self._removals, options, reader, self._shard_chars, unseen, redo=self._redo
         )
         changes = comparison.changes(sources)
         new_model = _model_difference(plan.model, self._model) if plan.shards else None
@@ -95,13 +98,15 @@ class Planner:
         if self._allow_loss:
             self._give_up_unread(changes)
         if changes.restated:
-            self._restate(changes, read, accepted)
+            self._restate(changes, reader, accepted)
         else:
             accepted()
             if changes.sources or changes.uncut or new_model or not plan.complete:
-                for cut in chain([(changes.sources, [])], self._cut(changes, read)):
-                    if cut[0]:
-                        plan.append(self._writer, *self._step(*cut))
+                for planned, builders in chain([(changes.sources, [])], self._cut(changes, reader)):
+                    if planned:
+                        plan.append(self._writer, *self._step(planned, builders))
+                    if builders and not planned[-1].complete:
+                        advanced(changes.given)
                 plan.append(self._writer, settle(plan, self._storage, self._model))
         self._remover.learn_texts()
         return changes.given
@@ -147,10 +152,10 @@ class Planner:
             if now is None:
                 changes.sources.append(replace(old, fingerprint="", complete=True))
 
-    def _restate(self, changes: Changes, read: Read, accepted: Callable[[], object]) -> None:
+    def _restate(self, changes: Changes, reader: Reader, accepted: Callable[[], object]) -> None:
         """Records may pass between shards and files, so it is all one step, tried before it is stored."""
         plan, sources, builders = self._plan, list(changes.sources), list(changes.restated)
-        for more_sources, more_builders in self._cut(changes, read):
+        for more_sources, more_builders in self._cut(changes, reader):
             sources += more_sources
             builders += more_builders
         step, ids, digests = self._step(sources, builders)
@@ -184,23 +189,25 @@ class Planner:
                 "A file that is deleted or left out of the inputs keeps its documents"
             )
 
-    def _cut(self, changes: Changes, read: Read) -> Iterator[Cut]:
+    def _cut(self, changes: Changes, reader: Reader) -> Iterator[Cut]:
         """A step ends only between shards, so a resumed planning makes the cuts of an unbroken one."""
+        expect_as_named(reader, (Wanted(source, options_of(planned)) for source, planned, _ in changes.uncut))
         cutter = Cutter(len(self._plan.shards), self._shard_chars)
         ended: list[PortionBuilder] = []
         finished: list[PlannedSource] = []
-        n_records, stored_at = 0, time.monotonic()
+        n_records, stored_at, seconds = 0, time.monotonic(), FIRST_STEP_SECONDS
         for source, planned, portions in changes.uncut:
             for index, item, portion in with_portions(
-                read_as_named(read, source, options_of(planned)), portions
+                read_as_named(reader, source, options_of(planned)), portions
             ):
                 if portion or not (shard := cutter.add(planned.number, index, item)):
                     continue
                 ended += shard
                 n_records += sum(builder.count for builder in shard)
-                if n_records >= STEP_RECORDS or time.monotonic() - stored_at >= STEP_SECONDS:
+                if n_records >= STEP_RECORDS or time.monotonic() - stored_at >= min(seconds, STEP_SECONDS):
                     yield [*finished, planned], ended
                     ended, finished, n_records, stored_at = [], [], 0, time.monotonic()
+                    seconds = min(1.5 * seconds, STEP_SECONDS)
             finished.append(replace(planned, complete=True))
         yield finished, ended + cutter.end_shard()
 

@@ -2,21 +2,28 @@
 
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from annotator.inputs.names import suffixes
 from annotator.inputs.records import Item
 
+if TYPE_CHECKING:
+    from annotator.inputs.entries import Unparsed
+
 
 class InputFormat(NamedTuple):
-    """A reader's module in this package, the endings of the file names that it takes, and its function."""
+    """A reader's module in this package, the endings of the file names that it takes, and its function.
+
+    Small files of a format that `is_costly` are parsed side by side, also where one archive holds them all.
+    """
 
     module: str
     suffixes: tuple[str, ...]
     function: str = "read"
+    is_costly: bool = False
 
     @property
-    def read(self) -> Callable[[Any], Iterator[Item]]:
+    def read(self) -> Callable[[Any], Iterator["Item | Unparsed"]]:
         """Takes an `InputFile`. A job imports only the readers that it needs."""
         return getattr(import_module(f"{__name__}.{self.module}"), self.function)
 
@@ -28,18 +35,18 @@ FORMATS = {
     "csv": InputFormat("table", (".csv",)),
     "tsv": InputFormat("table", (".tsv", ".tab")),
     "parquet": InputFormat("parquet", (".parquet", ".pq")),
-    "tei": InputFormat("tei", (".xml", ".tei")),
-    "conllu": InputFormat("conllu", (".conllu", ".conllup", ".conll")),
-    "vertical": InputFormat("vertical", (".vrt", ".vert")),
-    "html": InputFormat("documents", (".html", ".htm", ".xhtml"), "read_html"),
+    "tei": InputFormat("tei", (".xml", ".tei"), is_costly=True),
+    "conllu": InputFormat("conllu", (".conllu", ".conllup", ".conll"), is_costly=True),
+    "vertical": InputFormat("vertical", (".vrt", ".vert"), is_costly=True),
+    "html": InputFormat("documents", (".html", ".htm", ".xhtml"), "read_html", is_costly=True),
     "warc": InputFormat("warc", (".warc", ".wet")),
-    "pdf": InputFormat("documents", (".pdf",), "read_pdf"),
-    "docx": InputFormat("documents", (".docx",), "read_office"),
-    "odt": InputFormat("documents", (".odt",), "read_office"),
-    "epub": InputFormat("documents", (".epub",), "read_epub"),
-    "markdown": InputFormat("documents", (".md", ".markdown"), "read_markdown"),
-    "srt": InputFormat("documents", (".srt",), "read_subtitles"),
-    "vtt": InputFormat("documents", (".vtt",), "read_subtitles"),
+    "pdf": InputFormat("documents", (".pdf",), "read_pdf", is_costly=True),
+    "docx": InputFormat("documents", (".docx",), "read_office", is_costly=True),
+    "odt": InputFormat("documents", (".odt",), "read_office", is_costly=True),
+    "epub": InputFormat("documents", (".epub",), "read_epub", is_costly=True),
+    "markdown": InputFormat("documents", (".md", ".markdown"), "read_markdown", is_costly=True),
+    "srt": InputFormat("documents", (".srt",), "read_subtitles", is_costly=True),
+    "vtt": InputFormat("documents", (".vtt",), "read_subtitles", is_costly=True),
 }
 
 UNKNOWN_FORMAT = (

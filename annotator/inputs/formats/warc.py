@@ -2,19 +2,17 @@
 
 import io
 import re
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
 
 from annotator.errors import InputError
 from annotator.extraction.result import MAX_PAGE_BYTES, Extracted
+from annotator.inputs.entries import Unparsed
 from annotator.inputs.file import InputFile
 from annotator.inputs.formats.documents import extract, filled
 from annotator.inputs.records import Item
-from annotator.plumbing.processes import count_cores
 from annotator.plumbing.unpacking.member import exactly
 from annotator.plumbing.unpacking.streams import BLOCK
 
@@ -23,7 +21,6 @@ _BOOKKEEPING = re.compile(r"^(metadata|dns|urn):|/robots\.txt$")  # The crawler'
 _VERSIONS = ["WARC/1.0", "WARC/1.1", "WARC/0.17", "WARC/0.18"]
 _STARTS = {version.encode() for version in _VERSIONS}
 _MAX_HEADER_LINES = 200
-_MAX_PROCESSES = 8
 
 
 class _Capture(NamedTuple):
@@ -34,20 +31,15 @@ class _Capture(NamedTuple):
     block: bytes | InputError
 
 
-def read(file: InputFile) -> Iterator[Item]:
-    """A record for each page. Several are extracted at once, or the workers would wait for them."""
-    n_processes = min(count_cores(), _MAX_PROCESSES)
-    pending: deque[tuple[_Capture, Future[Extracted]]] = deque()
-    with ThreadPoolExecutor(n_processes) as threads:
-        try:
-            for capture in _captures(file):
-                pending.append((capture, threads.submit(_extracted, file, capture)))
-                if len(pending) > 2 * n_processes:
-                    yield _item(file, *pending.popleft())
-        except InputError:
-            yield from (_item(file, *each) for each in pending)
-            raise
-        yield from (_item(file, *each) for each in pending)
+def read(file: InputFile) -> Iterator[Item | Unparsed]:
+    """A record for each page. Those that need extracting are left unparsed."""
+    for capture in _captures(file):
+        if isinstance(capture.block, InputError) or _is_wet(capture):
+            yield from _parse(file, capture)
+        else:
+            place = (capture.number, file.n_records)
+            yield Unparsed(file.name, file.options, *place, len(capture.block), _parse, (capture,))
+            file.count_record()
 
 
 def _extracted(file: InputFile, capture: _Capture) -> Extracted:
@@ -66,11 +58,15 @@ def _is_wet(capture: _Capture) -> bool:
     return header("WARC-Type") == "conversion" and header("Content-Type", "").startswith("text/plain")
 
 
-def _item(file: InputFile, capture: _Capture, future: Future[Extracted]) -> Item:
+def _parse(file: InputFile, capture: _Capture) -> list[Item]:
+    return [_item(file, capture)]
+
+
+def _item(file: InputFile, capture: _Capture) -> Item:
     header = capture.headers.get_header
     doc_id, url = (header(name, "").strip("<>") for name in ("WARC-Record-ID", "WARC-Target-URI"))
     try:
-        found = future.result()
+        found = _extracted(file, capture)
     except InputError as fault:
         message = f"{fault} ({url})" if url else str(fault)
         return file.reject(capture.number, InputError(fault.reason, message), doc_id=doc_id or None)

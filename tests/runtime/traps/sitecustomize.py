@@ -2,6 +2,7 @@
 
 `segfault` and `raise` do what they say. `hold:PATH` writes its pid to PATH.pid and waits for PATH.go.
 `loop` never ends, and IMPATIENT in the environment shortens the time limits: `STEP_SECONDS=1`.
+The text `spin` keeps its parser busy for ever.
 """
 
 import os
@@ -35,13 +36,28 @@ def set_traps(module):
     module.Annotator.stream = lambda self, documents: stream(self, map(spring, documents))
 
 
+def set_parser_trap(module):
+    record = module.InputFile.record
+
+    def trapped(file, position, text, **rest):
+        while text == "spin":
+            pass
+        return record(file, position, text, **rest)
+
+    module.InputFile.record = trapped
+
+
 def shorten_limits(module):
     for setting in os.environ.get("IMPATIENT", "").split():
         name, seconds = setting.split("=")
         setattr(module, name, float(seconds))
 
 
-PATCHES = {"annotator.pipeline.annotator": set_traps, "annotator.runtime.heartbeat": shorten_limits}
+PATCHES = {
+    "annotator.pipeline.annotator": set_traps,
+    "annotator.runtime.heartbeat": shorten_limits,
+    "annotator.inputs.file": set_parser_trap,
+}
 
 
 class Finder:
