@@ -30,9 +30,6 @@ from annotator.text.user_dictionary import UserDictionary
 if TYPE_CHECKING:
     from annotator.pipeline.annotator import Annotator
 
-# Seconds before each further try of a commit to an object store, whose outages pass.
-_RETRY_DELAYS = (1, 4, 15, 40, 60)
-
 
 @dataclass(frozen=True)
 class Annotate:
@@ -174,19 +171,10 @@ class ShardWorker:
         record = record_for(shard, files, writer.run, self._engine.library)
         record.seconds = {stage: round(spent, 4) for stage, spent in seconds.items()}
         start = time.perf_counter()
-        _commit(writer, shard, record, files)
+        commit_shard(writer, shard, record, files)
         record.seconds |= {"idle": idle, "storage": time.perf_counter() - start}  # For the driver alone.
         return record
 
 
 def describe(error: BaseException) -> str:
     return str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"[:500]
-
-
-def _commit(writer: Writer, shard: ShardInput, record: ShardRecord, files: ShardFiles) -> None:
-    for delay in () if writer.storage.is_local else _RETRY_DELAYS:
-        try:
-            return commit_shard(writer, shard, record, files)
-        except WriteFailed:
-            time.sleep(delay)
-    return commit_shard(writer, shard, record, files)
