@@ -2,13 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from annotator.inputs.names import suffixes
-from annotator.inputs.records import Item
-
-if TYPE_CHECKING:
-    from annotator.inputs.entries import Unparsed
 
 
 class InputFormat(NamedTuple):
@@ -23,8 +19,8 @@ class InputFormat(NamedTuple):
     is_costly: bool = False
 
     @property
-    def read(self) -> Callable[[Any], Iterator["Item | Unparsed"]]:
-        """Takes an `InputFile`. A job imports only the readers that it needs."""
+    def read(self) -> Callable[[Any], Iterator[Any]]:
+        """Gives the entries of an `InputFile`. A job imports only the readers that it needs."""
         return getattr(import_module(f"{__name__}.{self.module}"), self.function)
 
 
