@@ -12,12 +12,10 @@ import pyarrow as pa
 from pyarrow import fs
 
 from annotator.plumbing.locations import resolve
+from annotator.plumbing.store import N_CONNECTIONS
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-# An object store answers in tens of milliseconds, and a corpus has tens of thousands of small files.
-_REMOTE_THREADS = 64
 
 
 class Storage:
@@ -118,8 +116,8 @@ class Storage:
             yield from map(function, items)
             return
         remaining = iter(items)
-        with ThreadPoolExecutor(_REMOTE_THREADS) as pool:
-            while chunk := list(islice(remaining, 16 * _REMOTE_THREADS)):
+        with ThreadPoolExecutor(N_CONNECTIONS) as pool:
+            while chunk := list(islice(remaining, 16 * N_CONNECTIONS)):
                 yield from pool.map(function, chunk)
 
     def each(self, function: Callable[[T], object], items: Iterable[T]) -> None:

@@ -21,6 +21,8 @@ from annotator.errors import UserError
 
 R = TypeVar("R")
 
+# A store answers in tens of milliseconds, and a corpus has tens of thousands of small files.
+N_CONNECTIONS = 64
 PATIENCE_SECONDS = 180.0
 _FIRST_WAIT_SECONDS = 0.1
 _LONGEST_WAIT_SECONDS = 5.0
@@ -66,6 +68,8 @@ class Store(fs.S3FileSystem):
         if access.endpoint or access.access_key:
             # The AWS library would still ask the instance metadata service for whatever is left unsaid.
             os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
+        # Arrow opens as many connections as it has threads for I/O, or 25.
+        pa.set_io_thread_count(max(N_CONNECTIONS, pa.io_thread_count()))
         super().__init__(
             endpoint_override=access.endpoint,
             region=access.region or ("us-east-1" if access.endpoint else None),

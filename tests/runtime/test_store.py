@@ -57,6 +57,11 @@ def test_a_commit_takes_eight_round_trips_and_its_record_comes_last(run, proxy):
     assert list(run.storage.entries(layout.WRITERS)) == [f"{run.run}.open"]
 
 
+def test_many_requests_go_side_by_side(run, proxy):
+    proxy.in_lockstep([store.N_CONNECTIONS])
+    assert not any(run.storage.map(run.storage.has_file, map(str, range(store.N_CONNECTIONS))))
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 def test_each_kind_of_request_survives_each_kind_of_error(run, proxy, waits, fault):
     worker = sent(run.for_worker())
