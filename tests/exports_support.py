@@ -1,6 +1,7 @@
 """Small corpora for the export tests, written without a model so that every value is known."""
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -219,6 +220,7 @@ def entities_of(rows):
 def tool(name, *arguments):
     """Run a consumer's command from this environment, and give its output."""
     command = [Path(sys.executable).with_name(name), *arguments]
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    everything = os.environ | {"PYTHONPATH": ""}  # Nothing is hidden from it.
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=everything)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import psutil
 from corpus_support import write_jsonl
-from support import ROOT
+from support import ROOT, search_path
 
 from annotator.corpus.records import read_records
 from annotator.corpus.storage import Storage
 
-TRAPS = {"PYTHONPATH": str(ROOT / "tests/runtime/traps")}
+TRAPS = {"PYTHONPATH": search_path(ROOT / "tests/runtime/traps")}
 PATIENCE = 300  # Seconds. Only a test that fails waits this long.
 
 ONE_A_SHARD = ("--shard-chars", 50)

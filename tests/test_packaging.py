@@ -17,6 +17,9 @@ def test_a_wheel_built_from_the_sdist_runs_a_job_outside_the_checkout(tmp_path):
         shutil.copytree(ROOT / folder, source / folder, ignore=left_out)
     for file in ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md", "LICENSE"):
         shutil.copy(ROOT / file, source)
+    # This spares the sdist's step Cython's work. It packs none of it, so the wheel's step does it all.
+    if (translated := ROOT / "build/cython").is_dir():
+        shutil.copytree(translated, source / "build/cython")
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, source]
     subprocess.run(build, check=True, capture_output=True, env=os.environ | {"CFLAGS": "-O0 -g0"})
 

@@ -1,13 +1,5 @@
 """Small treebanks, and short ways to compare trees."""
 
-import io
-import subprocess
-from contextlib import chdir, redirect_stderr, redirect_stdout
-from unittest import mock
-
-import pytest
-
-from annotator.cli.main import main
 from annotator.treebanks.findings import Findings
 from annotator.treebanks.reading import read_as_is
 
@@ -75,17 +67,3 @@ def conllu(rows, **comments):
         form, tag, head, relation = [*word.split("/"), "_", "_", "_"][:4]
         lines.append("\t".join([str(position), form, form.lower(), "_", tag, "_", head, relation, "_", "_"]))
     return "\n".join(lines) + "\n\n"
-
-
-def in_process(*arguments, cwd="."):
-    """Run the command line in this process, which saves a second of imports each time."""
-    command, output, errors = ["annotator", *map(str, arguments)], io.StringIO(), io.StringIO()
-    with (
-        mock.patch("sys.argv", command),
-        chdir(cwd),
-        redirect_stdout(output),
-        redirect_stderr(errors),
-        pytest.raises(SystemExit) as end,
-    ):
-        main()
-    return subprocess.CompletedProcess(command, end.value.code or 0, output.getvalue(), errors.getvalue())

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from corpus_support import build, contents, remove, rows, twenties, write_jsonl
-from support import ROOT
+from support import ROOT, search_path
 
 from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
@@ -22,7 +22,7 @@ TEXTS = twenties("a", 4)
 def killed_copies(action, source, start, tmp_path):
     script = Path(__file__).with_name("kill_at_each_step.py")
     command = [sys.executable, script, action, source, start, tmp_path / "killed"]
-    subprocess.run(command, env=os.environ | {"PYTHONPATH": f"{ROOT}:{ROOT}/tests"}, check=True)
+    subprocess.run(command, env=os.environ | {"PYTHONPATH": search_path(f"{ROOT}:{ROOT}/tests")}, check=True)
     copies = sorted((tmp_path / "killed").iterdir())
     assert len(copies) > 12
     return copies

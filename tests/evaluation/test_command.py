@@ -2,7 +2,7 @@ import json
 
 import pytest
 from evaluation_support import conllu, counts, rows, write
-from support import annotator
+from support import annotator, in_process
 
 from annotator.model.folder import ModelFolder
 
@@ -21,7 +21,7 @@ def gold(tmp_path):
 
 
 def evaluate(*arguments):
-    run = annotator("evaluate", *arguments, "--json")
+    run = in_process("evaluate", *arguments, "--json")
     assert run.returncode == 0, run.stderr
     return json.loads(run.stdout)
 
@@ -38,7 +38,7 @@ def test_a_model_scores_as_its_corpus_and_its_export_do(gold, tmp_path):
     source = write(tmp_path / "texts.jsonl", "\n".join(json.dumps({"text": text}) for text in texts))
     corpus, exported = tmp_path / "corpus", tmp_path / "exported.conllu"
     assert annotator("run", source, "--output", corpus).returncode == 0
-    assert annotator("export", corpus, "--format", "conllu", "--output", exported).returncode == 0
+    assert in_process("export", corpus, "--format", "conllu", "--output", exported).returncode == 0
     for other in evaluate(gold, gold, "--predictions", corpus, "--predictions", exported)["results"]:
         assert {"tag", "lemma", "las", "edges"} <= other["scores"].keys()
         assert other["scores"] == {name: result["scores"][name] for name in other["scores"]}
@@ -74,7 +74,7 @@ def test_the_table(gold, tmp_path):
     ],
 )
 def test_a_mistake_gets_one_line(gold, arguments, message):
-    run = annotator("evaluate", gold, *arguments)
+    run = in_process("evaluate", gold, *arguments)
     assert run.returncode != 0
     assert message in run.stderr
     assert len(run.stderr.splitlines()) == 1

@@ -1,6 +1,6 @@
 import pytest
-from support import annotator
-from treebank_support import conllu, in_process, write
+from support import annotator, in_process
+from treebank_support import conllu, write
 
 from annotator.treebanks.reading import read_treebank
 

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from support import ROOT, SHARED, annotator, needs_shared
+from support import ROOT, SHARED, in_process, needs_shared
 from training_support import run_job, write_job
 
 from annotator.errors import UserError
@@ -20,7 +20,7 @@ from annotator.training.job import read_job
     ],
 )
 def test_a_wrong_job_gets_one_line(tmp_path, corpus, settings, message):
-    result = annotator("train", write_job(tmp_path, [corpus], **settings))
+    result = in_process("train", write_job(tmp_path, [corpus], **settings))
     assert result.returncode == 1
     assert message in result.stderr and len(result.stderr.splitlines()) == 1
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import pyarrow.parquet as pq
 import pytest
-from support import annotator
+from support import annotator, in_process
 from training_support import write_job
 from treebank_support import write
 
@@ -33,7 +33,7 @@ def folder(tmp_path_factory):
         {"name": "trees", "train": "trees.txt", "format": "discbracket", "rules": "tiger", "repeat": 10},
         {"name": "names", "train": "train.bioes", "test": "test", "repeat": 10},
     ]
-    result = annotator("train", write_job(folder, corpora, dictionary=False, epochs=5), cwd=folder)
+    result = in_process("train", write_job(folder, corpora, dictionary=False, epochs=5), cwd=folder)
     assert result.returncode == 0, result.stderr
     (folder / "log").write_text(result.stderr)
     return folder
@@ -57,14 +57,14 @@ def test_raw_text_is_annotated_and_missing_layers_are_null(folder):
 
 def test_the_matrix_has_models_corpora_genres_and_types(folder):
     command = "compare", "names=test", "train.bioes", "--model", "model", "--model", "pl-fast"
-    matrix = json.loads(annotator(*command, "--json", cwd=folder).stdout)["matrix"]
+    matrix = json.loads(in_process(*command, "--json", cwd=folder).stdout)["matrix"]
     cell = matrix["model"]["names"]
     assert (cell["total"]["f1"], matrix["model"]["train.bioes"]["total"]["f1"]) == (75, 100)
     assert {genre: own["f1"] for genre, own in cell["genres"].items()} == {"news": 100, "web": 50}
     assert {type_: own["correct"] for type_, own in cell["types"].items()} == {"LOC": 0, "PER": 1, "THING": 2}
     assert matrix["pl-fast"]["names"]["total"]["correct"] == 0
     renames = "--rename", "persName=PER", "--rename", "THING=", "--rename", "LOC=PER"
-    printed = annotator(*command, *renames, cwd=folder).stdout
+    printed = in_process(*command, *renames, cwd=folder).stdout
     assert printed.splitlines()[1].split() == ["model", "100.00", "100.00"]
     assert float(printed.splitlines()[2].split()[1]) > 0
     assert "names, by genre" in printed and "THING" not in printed

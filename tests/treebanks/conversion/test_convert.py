@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import SHARED, needs_shared
-from treebank_support import NEGRA, SHAPE, TIGER, conllu, in_process, read, shape, write
+from support import SHARED, in_process, needs_shared
+from treebank_support import NEGRA, SHAPE, TIGER, conllu, read, shape, write
 
 from annotator.cli import treebank as command
 from annotator.exports.treebank import write_tei

@@ -1,5 +1,6 @@
 import pytest
-from treebank_support import TIGER, conllu, in_process, shape, write
+from support import in_process
+from treebank_support import TIGER, conllu, shape, write
 
 from annotator.treebanks.reading import read_treebank
 
