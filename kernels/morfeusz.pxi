@@ -1,4 +1,4 @@
-# Morfeusz's results as graphs. Its binding takes twice as long to hand a result over as the library takes to
+# Morfeusz's results as graphs. Its binding takes longer to hand a result over than the library takes to
 # find it, so the results are read where they lie, if they are laid out as in the wheels for Linux.
 
 cdef struct String:  # libstdc++'s
@@ -14,6 +14,10 @@ cdef struct Interpretation:  # morfeusz::MorphInterpretation
     int tag
     int name
     int labels
+
+cdef struct Place:  # of a node
+    Py_ssize_t chunk
+    Py_ssize_t offset
 
 cdef struct Vector:
     const Interpretation* first
@@ -47,10 +51,11 @@ def can_read_in_place(results):
 
 
 cdef class GraphReader:
-    cdef object analysis_type, reading_of
+    cdef type analysis_type
+    cdef object reading_of
     cdef dict readings
 
-    def __cinit__(self, analysis_type, reading_of):
+    def __cinit__(self, type analysis_type not None, reading_of):
         """`reading_of` takes the numbers of a tag, a name and labels, and is asked only once for each."""
         self.analysis_type, self.reading_of, self.readings = analysis_type, reading_of, {}
 
@@ -80,26 +85,29 @@ cdef class GraphReader:
 
     cdef list read(self, const Interpretation* items, Py_ssize_t n_items, list chunks):
         cdef list graphs = [[] for _ in chunks], edges = None
-        cdef dict places = {0: (0, 0)}  # Each node's chunk, and its offset there.
+        cdef bytearray room = bytearray((n_items + 1) * sizeof(Place))
+        cdef Place* places = <Place*><char*>room
+        cdef Place start = Place(0, 0)
         cdef const Interpretation* item
         cdef const Interpretation* last = NULL
-        cdef Py_ssize_t number, index, start = 0, end = 0
+        cdef Py_ssize_t number, end = 0
         for number in range(n_items):
             item = &items[number]
             if not last or item.start_node != last.start_node or item.end_node != last.end_node:
-                index, start = places[item.start_node]
-                if index >= len(chunks):
-                    raise IndexError("Morfeusz gave more segments than the chunks hold")
-                end = start + n_characters(&item.form)
-                if end < len(chunks[index]):
-                    places[item.end_node] = (index, end)
+                if not 0 <= item.start_node < item.end_node <= n_items:
+                    raise IndexError("Morfeusz's nodes are out of order")
+                start = places[item.start_node]
+                if start.chunk >= len(chunks):
+                    raise IndexError("Morfeusz's segments are longer than the chunks")
+                end, edges = start.offset + n_characters(&item.form), graphs[start.chunk]
+                if end < len(chunks[start.chunk]):
+                    places[item.end_node] = Place(start.chunk, end)
                 else:
-                    places[item.end_node] = (index + 1, 0)
-                edges = graphs[index]
+                    places[item.end_node] = Place(start.chunk + 1, 0)
             if not last or not are_equal(&item.lemma, &last.lemma):
                 lemma = lemma_of(&item.lemma)
             analysis = named(self.analysis_type, (lemma, self.reading(item))) if item.tag else None
-            edges.append(untracked((start, end, analysis)))
+            edges.append(untracked((start.offset, end, analysis)))
             last = item
         return graphs
 
@@ -127,4 +135,4 @@ cdef lemma_of(const String* string):
     """Homonyms are told apart by a suffix, as in `kot:Sm1`, but a lemma such as `:)` is all its own."""
     cdef str lemma = PyUnicode_DecodeUTF8(string.data, string.size, NULL)
     cdef Py_ssize_t colon = lemma.find(":")
-    return intern(lemma[:colon] if colon > 0 and lemma[0].isalnum() else lemma)
+    return intern(lemma[:colon] if colon > 0 and character_at(lemma, 0).isalnum() else lemma)

@@ -1,7 +1,7 @@
 # From a chunk's graph to its pieces.
 
 
-def pieces_of(entry_type, str form not None, list edges not None, dict allowed, openings):
+def pieces_of(type entry_type not None, str form not None, list edges not None, dict allowed, openings):
     """The chunk cut wherever an edge starts and `allowed`, if given, has the offset. See `text.pieces`."""
     if allowed is None and is_one_piece(edges):  # Most chunks are.
         analyses = untracked(tuple([item for _, _, item in edges if item is not None]))

@@ -42,7 +42,7 @@ cdef class CharacterSet:
         while True:
             while at < end and answers[<size_t>PyUnicode_READ(kind, data, at)] == OUTSIDE:
                 at += 1
-            if at == end or self.has(text[at]):
+            if at == end or self.has(character_at(text, at)):
                 return at
 
 
@@ -84,15 +84,12 @@ cdef class Chunker:
         self.ends_word = CharacterSet(ends_word)
         self.gap_kind = gap_kind
 
-    def cut(self, str text not None, list cuts not None, dict numbers not None, dict new not None):
-        """Each chunk's start, end and number, and the kind of the gap before it. A chunk may be empty.
-
-        The cuts are in order, and no chunk crosses one. A chunk that `numbers` lacks is numbered in `new`.
-        """
+    def cut(self, str text not None, list cuts not None):
+        """Each chunk's start and end, and the kind of the gap before it. It may be empty, and crosses no cut."""
         if not cuts or cuts != sorted(cuts) or cuts[0] < 0 or cuts[len(cuts) - 1] > len(text):
             raise ValueError("the cuts are out of order or outside the text")
-        cdef int64_t[:, ::1] rows = np.empty((3, len(text) + len(cuts)), np.int64)
-        cdef int8_t[::1] gaps = np.empty(rows.shape[1], np.int8)
+        cdef int64_t[:, ::1] spans = np.empty((2, len(text) + len(cuts)), np.int64)
+        cdef int8_t[::1] gaps = np.empty(spans.shape[1], np.int8)
         cdef Py_ssize_t index, start, end, high, n_chunks = 0
         cdef int8_t no_gap = self.gap_kind(""), space = self.gap_kind(" ")
         cdef dict kinds = {}
@@ -102,7 +99,7 @@ cdef class Chunker:
             while True:
                 if start == end:
                     gaps[n_chunks] = no_gap
-                elif start == end + 1 and text[end] == " ":
+                elif start == end + 1 and character_at(text, end) == " ":
                     gaps[n_chunks] = space
                 else:
                     gap = text[end:start]
@@ -110,20 +107,17 @@ cdef class Chunker:
                 end = self.opens_gap.find(text, start, high)
                 if start + 1 < end < high and self.has_final_comma(text, end):
                     end -= 1
-                chunk = text[start:end]
-                number = numbers.get(chunk)
-                if number is None:
-                    number = new.setdefault(chunk, len(numbers) + len(new))
-                rows[0, n_chunks], rows[1, n_chunks], rows[2, n_chunks] = start, end, number
+                spans[0, n_chunks], spans[1, n_chunks] = start, end
                 n_chunks += 1
                 if end == high:
                     break
                 start = end
-                if self.opens_gap.has(text[end]):
-                    while start < high and self.continues_gap.has(text[start]):
+                if self.opens_gap.has(character_at(text, end)):
+                    while start < high and self.continues_gap.has(character_at(text, start)):
                         start += 1
-        return *np.asarray(rows)[:, :n_chunks], np.asarray(gaps)[:n_chunks]
+        return *np.asarray(spans)[:, :n_chunks], np.asarray(gaps)[:n_chunks]
 
     cdef inline bint has_final_comma(self, str text, Py_ssize_t end) except -1:
-        cdef Py_UCS4 following = text[end]
-        return text[end - 1] == "," and following.isspace() and self.ends_word.has(text[end - 2])
+        if character_at(text, end - 1) != ",":
+            return False
+        return character_at(text, end).isspace() and self.ends_word.has(character_at(text, end - 2))

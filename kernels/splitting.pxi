@@ -1,7 +1,7 @@
 # What the sentence splitter works out for every piece.
 
 
-def outlines(list entries not None, const int32_t[::1] entry):
+def outlines(list entries not None, const int64_t[::1] entry):
     """Of each piece's form: its length, its mark, and four rows of booleans.
 
     The mark is the character that it both starts and ends with, or 0. The rows say whether the first character
@@ -15,7 +15,7 @@ def outlines(list entries not None, const int32_t[::1] entry):
     for piece in range(n_pieces):
         if not 0 <= entry[piece] < len(entries) or not (form := (<tuple>entries[entry[piece]])[0]):
             raise IndexError("a piece has no entry, or an empty one")
-        first, last = form[0], form[len(form) - 1]
+        first, last = character_at(form, 0), character_at(form, len(form) - 1)
         length[piece], mark[piece] = len(form), <int32_t>first if first == last else 0
         kinds[0, piece], kinds[1, piece], kinds[2, piece] = first.isupper(), first.islower(), first.isdigit()
         kinds[3, piece] = not last.isalnum()

@@ -33,7 +33,7 @@ cdef class Unigram:
 
     cdef inline size_t slot(self, uint64_t key) noexcept:
         """The one that has the key, or else the empty one where it belongs."""
-        cdef size_t mask = self.keys.shape[0] - 1, slot = key * 0x9E3779B97F4A7C15ULL >> 32 & mask
+        cdef size_t mask = self.keys.shape[0] - 1, slot = key * GOLDEN_RATIO >> 32 & mask
         while slot == ROOT or (self.keys[slot] and self.keys[slot] != key):
             slot = (slot + 1) & mask
         return slot
@@ -51,7 +51,7 @@ cdef class Unigram:
             return None
         characters[0], best[0], best[1] = self.word_start, 0, -INFINITY
         for end in range(1, length):
-            characters[end], best[end + 1] = word[end - 1], -INFINITY
+            characters[end], best[end + 1] = character_at(word, end - 1), -INFINITY
             if not self.plain.has(characters[end]):
                 return None
         for start in range(length):

@@ -9,6 +9,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from annotator.arrays import Growing, distinct, offsets_of, ranges
+from annotator.kernels.preparing import StringTable
 from annotator.model.subwords import Subwords
 from annotator.model.values import Features
 from annotator.model.vocabulary import Vocabulary
@@ -28,6 +29,8 @@ MAX_CANDIDATES = 48
 # How the dictionary offers a tag. The network learns a bonus for each way.
 NOT_OFFERED, COMMON, MARGINAL, OF_LONGER = range(4)
 
+_ENTRIES_AT_ONCE = 500
+"""So few that they stay in the processor's cache from one step to the next."""
 _DIGITS = str.maketrans("123456789", "000000000")
 _READING = itemgetter(1)
 _LONG_RUN = re.compile(r"(.)\1\1+")
@@ -110,7 +113,8 @@ class Featuriser:
     def __init__(self, word_cache: WordCache, vocabulary: Vocabulary, tokenizer: Tokenizer | None) -> None:
         self.word_cache = word_cache
         self._splitting = Subwords(tokenizer)
-        self._feature_ids = {name: index for index, name in enumerate(vocabulary.features)}
+        self._feature_ids = StringTable()
+        self._feature_ids.extend(vocabulary.features)
         self._flag_ids = {name: index for index, name in enumerate(vocabulary.flags)}
         self._tag_ids = {name: index for index, name in enumerate(vocabulary.labels.get("tag", []))}
         self._signature_ids: dict[Signature, int] = {}
@@ -140,13 +144,14 @@ class Featuriser:
 
     def lexical(self) -> np.ndarray:
         """The numbers of every entry's lexical features [entry, slot]."""
-        self._add(self.word_cache.entries[len(self._lexical) :])
+        entries = self.word_cache.entries
+        for first in range(len(self._lexical), len(entries), _ENTRIES_AT_ONCE):
+            self._add(entries[first : first + _ENTRIES_AT_ONCE])
         return self._lexical.array
 
     def _add(self, entries: list[Entry]) -> None:
-        number = self._feature_ids.get
-        names = chain.from_iterable(map(lexical_features, entries))
-        self._lexical.extend(np.fromiter(map(number, names, repeat(0)), np.int32).reshape(-1, N_SLOTS))
+        names = list(chain.from_iterable(map(lexical_features, entries)))
+        self._lexical.extend(self._feature_ids.numbers(names).clip(0).reshape(-1, N_SLOTS))
         new: list[Signature] = []
         ids = []
         for readings in map(signature, entries):

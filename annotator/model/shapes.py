@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from annotator.arrays import distinct
 from annotator.kernels.preparing import outlines
 from annotator.model.values import Features
 from annotator.text.characters import Gap
@@ -16,7 +17,8 @@ class Shapes:
         self._flags, self._flag_names = features.flags, flag_names
         self._signature = features.signature[prose.piece]
         self._entries = entries
-        self.length, self._mark, kinds = outlines(entries, prose.entry)
+        used, inverse = distinct(prose.entry, len(entries))
+        self.length, self._mark, kinds = (values.take(inverse, -1) for values in outlines(entries, used))
         self.is_capital, self.is_small, self.is_number, self.is_punctuation = kinds
         self.is_word = self.has_flag("known") & ~self.has_flag("brev", "dig", "romandig")
         """In the dictionary, and not as an abbreviation or a number."""

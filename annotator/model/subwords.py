@@ -43,7 +43,7 @@ class Subwords:
 
 
 def _unigram_of(tokenizer: Tokenizer) -> Unigram | None:
-    """A tokenizer of XLM-R's kind, ten times as fast, for the words that reach its model as they are."""
+    """A tokenizer of XLM-R's kind, several times as fast, for the words that reach its model as they are."""
     settings, normaliser = json.loads(tokenizer.to_str()), tokenizer.normalizer
 
     def is_plain(character: str) -> bool:

@@ -1,13 +1,12 @@
 """Cuts text at its gaps into chunks, and looks up the pieces of each, analysing it only the first time."""
 
 import re
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from annotator.arrays import Growing, offsets_of, ranges
-from annotator.kernels.preparing import Chunker
+from annotator.kernels.preparing import Chunker, StringTable
 from annotator.text.characters import INVISIBLE, SEPARATORS, gap_kind
 from annotator.text.dictionary import Analyser
 from annotator.text.pieces import Entry, cut_chunks
@@ -48,24 +47,19 @@ class ChunkTable:
         self.n_characters = 0
         self._analyser = analyser
         self._entry_ids: dict[Entry, int] = {}
-        self._numbers: dict[str, int] = {}
+        self._numbers = StringTable()
         self._extents = Growing(np.int32, 2)  # first row in _pieces, number of pieces
         self._pieces = Growing(np.int32, 4)  # start and end in the chunk, entry, whether a segment begins
 
     def chunks(self, text: str, cuts: list[int]) -> Chunks:
         """No chunk crosses a cut. The first cut is 0, and the last the text's end."""
-        new: dict[str, int] = {}
-        chunks = Chunks(*_CHUNKER.cut(text, cuts, self._numbers, new))
-        self._add(list(new))
-        return chunks
+        start, end, gap = _CHUNKER.cut(text, cuts)
+        return Chunks(start, end, self._numbers_of(text, start, end), gap)
 
     def read_again(self, chunks: Chunks, text: str, positions: list[int]) -> None:
         """Updates the chunks at these positions, where the text's letters have changed but not its gaps."""
         changed = np.unique(np.searchsorted(chunks.end, positions, "right"))
-        spans = zip(chunks.start[changed].tolist(), chunks.end[changed].tolist(), strict=True)
-        texts = [text[start:end] for start, end in spans]
-        self._add([chunk for chunk in dict.fromkeys(texts) if chunk not in self._numbers])
-        chunks.number[changed] = [self._numbers[chunk] for chunk in texts]
+        chunks.number[changed] = self._numbers_of(text, chunks.start[changed], chunks.end[changed])
 
     def pieces(self, chunks: Chunks) -> Cutting:
         first_rows, counts = self._extents.take(chunks.number).T
@@ -83,6 +77,14 @@ class ChunkTable:
             self.entries.append(entry)
         return entry_id
 
+    def _numbers_of(self, text: str, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        numbers = self._numbers.numbers_in(text, starts, ends)
+        if len(new := np.flatnonzero(numbers < 0)):
+            spans = zip(starts[new].tolist(), ends[new].tolist(), strict=True)
+            self._add(list(dict.fromkeys([text[start:end] for start, end in spans])))
+            numbers[new] = self._numbers.numbers_in(text, starts[new], ends[new])
+        return numbers
+
     def _add(self, chunks: list[str]) -> None:
         rows: list[int] = []
         counts = []
@@ -93,5 +95,5 @@ class ChunkTable:
                     rows += (start, end, self.entry_id(entry), begins)
         self._extents.extend(np.stack([len(self._pieces) + offsets_of(counts)[:-1], counts], 1))
         self._pieces.extend(np.array(rows, np.int32).reshape(-1, 4))
-        self._numbers.update(zip(chunks, count(len(self._numbers))))
+        self._numbers.extend(chunks)
         self.n_characters += sum(map(len, chunks))

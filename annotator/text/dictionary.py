@@ -59,7 +59,7 @@ class Dictionary:
         self._resolver = self._morfeusz.getIdResolver()
         self._reader = GraphReader(Analysis, partial(_reading, self._resolver))
         self.reads_in_place = can_read_in_place(self._morfeusz.analyse("Łukasz miałem kota"))
-        """Whether the results are read past the binding, which is three times as fast."""
+        """Whether the results are read past the binding, which is twice as fast."""
 
     def edges(self, chunks: list[str]) -> list[list[Edge]]:
         # One call for many chunks gives the same graphs as a call for each, in half the time.

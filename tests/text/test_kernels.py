@@ -2,11 +2,12 @@
 
 import random
 import re
+import sys
 
 import numpy as np
 import pytest
 
-from annotator.kernels.preparing import Scanner, can_read_in_place, running_sums, summed_rows
+from annotator.kernels.preparing import Scanner, StringTable, can_read_in_place, running_sums, summed_rows
 from annotator.text.characters import GAP, gap_kind
 from annotator.text.chunks import ChunkTable
 from annotator.text.dictionary import Dictionary, NoDictionary
@@ -37,6 +38,18 @@ def test_a_scanner_needs_a_first_class(pattern):
         Scanner(re.compile(pattern))
 
 
+def test_a_string_table_numbers_strings_as_a_dict_would():
+    table, numbers, texts = StringTable(), {}, random_texts()
+    for first in range(0, len(texts), 50):
+        added = texts[first : first + 50]
+        table.extend(added)
+        numbers.update(zip(added, range(first, first + 50), strict=True))
+        assert table.numbers(texts).tolist() == [numbers.get(text, -1) for text in texts]
+    assert table.numbers([]).tolist() == []
+    with pytest.raises(IndexError):
+        table.numbers_in("kot", np.array([1]), np.array([4]))
+
+
 def test_chunks_end_at_gaps_cuts_and_final_commas():
     chunk_end = re.compile(rf"{GAP.pattern[:-1]}|(?=,\s)(?<=[a-zł]))")
     table, numbers = ChunkTable(NoDictionary()), {}
@@ -52,6 +65,7 @@ def test_chunks_end_at_gaps_cuts_and_final_commas():
 def test_morfeusz_is_read_alike_in_place_and_through_its_binding():
     chunks = ["miałem", "Konstantynopolitańczykowianeczka,", ":)", "xqz", "a", "biało-czerwony", "😀", "np."]
     dictionary = Dictionary()
+    assert dictionary.reads_in_place or sys.platform != "linux"
     graphs = dictionary.edges(chunks)
     dictionary.reads_in_place = False
     assert dictionary.edges(chunks) == graphs
