@@ -10,7 +10,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -92,6 +92,17 @@ def _require_listener(address: str) -> None:
         raise UserError(f"no Ray cluster answers at {address}: {error.strerror or error}") from error
 
 
+def _without_needless_services() -> ExitStack:
+    """A job needs no autoscaler, dashboard or copier of logs. Each is a process, and `init` has no switch."""
+    from unittest import mock
+
+    stack = ExitStack()
+    for start in ("start_monitor", "start_api_server", "start_log_monitor"):
+        with suppress(ImportError, AttributeError):  # A Ray with other names is only slower to start.
+            stack.enter_context(mock.patch(f"ray._private.node.Node.{start}"))
+    return stack
+
+
 @contextmanager
 def _connected(**options: Any) -> Iterator[None]:
     """Ray starts in its own thread, where it takes over no signal and no interrupt leaves it half started."""
@@ -103,7 +114,8 @@ def _connected(**options: Any) -> Iterator[None]:
         try:
             import ray
 
-            ray.init(logging_level="error", log_to_driver=False, **options)
+            with _without_needless_services():
+                ray.init(logging_level="error", log_to_driver=False, **options)
             started.set_result(None)
         except BaseException as error:
             started.set_exception(error)
