@@ -1,9 +1,10 @@
-"""The arithmetic that a network achieves, as a share of ONNX Runtime's bare int8 matrix product.
+"""The network alone in each CPU engine, and its arithmetic as a share of ONNX Runtime's bare int8 product.
 
     python benchmarks/arithmetic.py TEXTS.jsonl.zst [--model pl-fast] [--documents 500]
 
-Only the int8 products count as arithmetic, and all of `annotate()` counts as time. The bare product is the
-fastest of the encoder's own matrix shapes, at 512 rows, with no quantisation or rescaling.
+The engines take turns at the same blocks. Only the stored int8 matrices count as arithmetic, each once for
+every position. The bare product is the fastest of the encoder's own matrix shapes, at 512 rows, with no
+quantisation or rescaling.
 """
 
 import argparse
@@ -14,10 +15,16 @@ from measuring import TimedEngine, read_texts
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
+from annotator.kernels.forward import instruction_sets
 from annotator.model.batching import costs
 from annotator.model.folder import WEIGHTS, ModelFolder
+from annotator.model.local_engine import cpu_library
+from annotator.model.native.engine import NativeEngine
 from annotator.model.onnx_engine import OnnxEngine, onnxruntime
-from annotator.pipeline.annotator import Annotator
+from annotator.pipeline.annotator import BLOCK_CHARACTERS
+from annotator.pipeline.prepare import Preparer
+from annotator.text.document import Document
+from annotator.text.parts import blocks
 
 ROWS = 512
 
@@ -43,17 +50,6 @@ def bare_speed(matrix):
     return 2 * ROWS * matrix.size * calls / (process_time() - start)
 
 
-class CountingEngine(TimedEngine):
-    def __init__(self, folder):
-        super().__init__(OnnxEngine(folder))
-        self.shape, self.positions, self.pieces = folder.card.encoder, 0, 0
-
-    def run(self, batch):
-        self.positions += int(costs(batch, self.shape).sum())
-        self.pieces += int(batch.offsets[-1])
-        return super().run(batch)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("texts")
@@ -66,22 +62,31 @@ def main():
     }
     inner = [matrix for name, matrix in matrices.items() if ".transformer." in name or ".layers." in name]
 
-    engine = CountingEngine(folder)
-    model, texts = Annotator(folder, engine), read_texts(options.texts, options.documents)
-    start = process_time()
-    segments = len(model.annotate(texts))
-    seconds = process_time() - start
+    engines = {"ONNX Runtime": TimedEngine(OnnxEngine(folder))}
+    if cpu_library(folder.card) == "native":
+        for name in instruction_sets():
+            engines[f"Native, {name}"] = TimedEngine(NativeEngine(folder, instruction_set=name))
+    preparer, positions, pieces = Preparer(folder), 0, 0
+    documents = (Document("", text) for text in read_texts(options.texts, options.documents))
+    for parts in blocks(documents, BLOCK_CHARACTERS):
+        batch = preparer.prepare(parts).inputs
+        positions += int(costs(batch, folder.card.encoder).sum())
+        pieces += int(batch.offsets[-1])
+        for engine in engines.values():
+            engine.run(batch)
     per_position = sum(matrix.size for matrix in inner)
     per_piece = sum(matrix.size for matrix in matrices.values()) - per_position
-    products = engine.positions * per_position + engine.pieces * per_piece
+    products = positions * per_position + pieces * per_piece
     bare = max(map(bare_speed, {matrix.shape: matrix for matrix in inner}.values()))
 
-    print(f"{segments:,} segments, {segments / seconds:,.0f} a CPU second")
-    print(
-        f"A segment: {engine.positions / segments:.2f} positions, {products / segments / 1e6:.1f}M products"
-    )
-    print(f"Billions of operations a second: {2 * products / seconds / 1e9:.0f}; bare: {bare / 1e9:.0f}")
-    print(f"Share: {2 * products / seconds / bare:.1%}")
+    print(f"{pieces:,} pieces: {positions / pieces:.2f} positions, {products / pieces / 1e6:.1f}M products")
+    print(f"The bare product: {bare / 1e9:.0f} billion operations a second")
+    for name, engine in engines.items():
+        print(
+            f"{name}: {pieces / engine.seconds:,.0f} pieces a CPU second, "
+            f"{engines['ONNX Runtime'].seconds / engine.seconds:.2f} times ONNX Runtime, "
+            f"{2 * products / engine.seconds / bare:.0%} of the bare product"
+        )
 
 
 if __name__ == "__main__":
