@@ -1,8 +1,8 @@
 # cython: auto_pickle=False, binding=False, infer_types=True
-"""Runs the steps of a network's forward pass, on a few sentences at a time, so that their rows stay in the cache.
+"""Runs the steps of a network's forward pass, on groups of sentences that are small enough for the cache.
 
-annotator/model/native/ puts the steps together, and forward/operations.h describes their arithmetic. A step never
-changes once it is made, and a run writes only to the arrays that it is given, so threads may share steps.
+annotator/model/native/ puts the steps together, and forward/operations.h describes their arithmetic. A step
+never changes once it is made, and a run writes only to the arrays that it is given, so threads may share it.
 """
 
 from cpython.ref cimport PyObject
@@ -32,16 +32,21 @@ cdef extern from "forward/operations.h" nogil:
     ctypedef struct Operations:
         int64_t tile_rows, panel
         void multiply(const Matrix*, const uint8_t*, int64_t, int64_t, float*, int64_t, bint) nogil
-        void embed(const void*, bint, const float*, int64_t, const int32_t*, int64_t, uint8_t*) nogil
-        void normalise(const float*, int64_t, int64_t, const float*, const float*, uint8_t*) nogil
+        void embed(
+            const void*, bint, const float*, int64_t, const int32_t*, int64_t, const int32_t*, uint8_t*
+        ) nogil
+        void normalise(
+            const float*, int64_t, int64_t, int64_t, int64_t, const float*, const float*, uint8_t*, int64_t
+        ) nogil
         void activate(const float*, const float*, float, int64_t, uint8_t*) nogil
         void activate_in_place(float*, int64_t) nogil
         void mix(const float*, int64_t, int64_t, int64_t, const float*, uint8_t*, int64_t) nogil
         void attend(
-            const float*, const float*, const float*, int64_t, int64_t, int64_t, const float*, float*, uint8_t*, int64_t
+            const float*, const float*, const float*, int64_t, int64_t, int64_t, const float*, float*,
+            uint8_t*, int64_t,
         ) nogil
         void pair(const float*, int64_t, const float*, int64_t, int64_t, int64_t, float*, float*) nogil
-        int64_t best(const float*, int64_t) nogil
+        void choose(const float*, int64_t, int64_t, int64_t, int32_t*, int64_t) nogil
         float confidence(const float*, int64_t, float) nogil
     const Operations* with_avx2()
     const Operations* with_avx512()
@@ -50,7 +55,7 @@ SPAN, REACH = C_SPAN, C_REACH
 
 # A group takes sentences until it has this many rows, and then goes on for a while to fill its last tile.
 cdef enum:
-    GROUP_ROWS = 96
+    GROUP_ROWS = 192
 
 
 cdef const Operations* operations_of(str instruction_set) except? NULL:
@@ -64,7 +69,7 @@ def instruction_sets():
 
 def scratch_rows(longest):
     """The rows that a scratch array needs, given the length of the longest sentence."""
-    return 2 * GROUP_ROWS + longest + SLACK
+    return 2 * GROUP_ROWS + max(int(longest), GROUP_ROWS) + SLACK
 
 
 cdef struct Group:
@@ -117,7 +122,7 @@ cdef void* address(array) except? NULL:
 
 cdef class Step:
     cdef list constants
-    # The most columns that it hands to `attend` or `pair`.
+    # The most columns that it hands to an operation that takes `spare`.
     cdef int64_t spare_width
 
     def __cinit__(self):

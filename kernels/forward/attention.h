@@ -1,5 +1,5 @@
-/* Products in floating point between the rows of a sentence. Up to PANEL of its rows lie across the lanes, so no
-sum runs across a vector. */
+/* Products in floating point between the rows of a sentence. Up to PANEL of its rows lie across the lanes,
+so no sum runs across a vector. */
 
 /* Makes `n_rows` rows, rounded up to whole vectors, the columns of a panel [width, PANEL]. */
 INLINE void transpose(const float *rows, int64_t stride, int64_t n_rows, int64_t width, float *panel) {
@@ -7,7 +7,9 @@ INLINE void transpose(const float *rows, int64_t stride, int64_t n_rows, int64_t
         for (int64_t column = 0; column < width; column += 4) {
             const float *corner = rows + first * stride + column;
             __m256 in[4];
-            EACH(row, 4) in[row] = _mm256_loadu2_m128(corner + (row + 4) * stride, corner + row * stride);
+            EACH(row, 4)
+                in[row] = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(corner + row * stride)),
+                                               _mm_loadu_ps(corner + (row + 4) * stride), 1);
             __m256 low[2] = {_mm256_unpacklo_ps(in[0], in[1]), _mm256_unpacklo_ps(in[2], in[3])};
             __m256 high[2] = {_mm256_unpackhi_ps(in[0], in[1]), _mm256_unpackhi_ps(in[2], in[3])};
             float *out = panel + column * PANEL + first;
@@ -18,10 +20,11 @@ INLINE void transpose(const float *rows, int64_t stride, int64_t n_rows, int64_t
         }
 }
 
-/* results[row, lane] = the sum over k of left[row * row_step + k * depth_step] * right[k * right_stride + lane],
-for `n_vectors` (1 or 2) vectors of lanes. `results` is [row, PANEL], and gets up to 7 rows too many. */
-INLINE void multiply_floats(const float *left, int64_t row_step, int64_t depth_step, int64_t n_rows, int64_t depth,
-                            const float *right, int64_t right_stride, const int n_vectors, float *results) {
+/* Sums left[row * row_step + k * depth_step] * right[k * right_stride + lane] over k, for `n_vectors` (1 or 2)
+vectors of lanes. `results` is [row, PANEL], and gets up to 7 rows too many. */
+INLINE void multiply_floats(const float *left, int64_t row_step, int64_t depth_step, int64_t n_rows,
+                            int64_t depth, const float *right, int64_t right_stride, const int n_vectors,
+                            float *results) {
     const int tile_rows = 8 / n_vectors;
     for (int64_t first = 0; first < n_rows; first += tile_rows) {
         Floats sums[8] = {0};
@@ -91,8 +94,8 @@ TARGET static void pair(const float *left, int64_t left_stride, const float *rig
     float *panel = spare, *products = panel + width * PANEL;
     for (int64_t first = 0; first < length; first += PANEL) {
         int64_t n_across = length - first < PANEL ? length - first : PANEL;
-        dot_products(left, left_stride, length, right + first * right_stride, right_stride, n_across, width, panel,
-                     products);
+        dot_products(left, left_stride, length, right + first * right_stride, right_stride, n_across, width,
+                     panel, products);
         for (int64_t row = 0; row < length; row++)
             memcpy(scores + row * length + first, products + row * PANEL, n_across * sizeof(float));
     }

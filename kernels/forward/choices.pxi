@@ -16,12 +16,15 @@ cdef class Choose(Step):
             self.confidence = place_of(confidence, "f4", 1)
 
     cdef void apply(self, const Group* group) noexcept nogil:
-        # A rank at a time, as a row's next choice would have to wait for its last.
         for rank in range(self.labels.width):
+            group.operations.choose(
+                floats(group, &self.logits, 0), self.logits.stride, group.n_rows, self.logits.width,
+                numbers(group, &self.labels, 0) + rank, self.labels.stride,
+            )
+            if self.labels.width == 1 and not self.scores.width and not self.confidence.width:
+                return
             for row in range(group.n_rows):
-                logits = floats(group, &self.logits, row)
-                label = group.operations.best(logits, self.logits.width)
-                numbers(group, &self.labels, row)[rank] = label
+                logits, label = floats(group, &self.logits, row), numbers(group, &self.labels, row)[rank]
                 if self.scores.width:
                     floats(group, &self.scores, row)[rank] = logits[label]
                 if self.confidence.width and rank == 0:
@@ -86,8 +89,9 @@ cdef class AddBonuses(Step):
 cdef class ScoreArcs(Step):
     """Each sentence's square of arc scores, and each piece's two likeliest heads besides the root.
 
-    `classes` gives the column of `by_distance` for the head's place less the dependent's. A piece that `begins` no
-    segment gets `penalty` as a head. `likely` has places in the sentence, and `likely_rows` rows of scratch.
+    `classes` gives the column of `by_distance` for the head's place less the dependent's. A piece that
+    `begins` no segment gets `penalty` as a head. `likely` has places in the sentence, and `likely_rows` has
+    rows of scratch.
     """
 
     cdef Place queries, by_distance, heads, begins, scores, likely, likely_rows
@@ -120,7 +124,8 @@ cdef class ScoreArcs(Step):
     ) noexcept nogil:
         cdef float best = -INFINITY, second = -INFINITY, score
         cdef int64_t best_head = 0, second_head = 0, head
-        by_distance, begins = floats(group, &self.by_distance, first + place), numbers(group, &self.begins, first)
+        by_distance = floats(group, &self.by_distance, first + place)
+        begins = numbers(group, &self.begins, first)
         for head in range(length):
             score = scores[head] + by_distance[self.classes[min(max(head - place, -C_REACH), C_REACH)]]
             if not begins[head * self.begins.stride]:
@@ -131,6 +136,7 @@ cdef class ScoreArcs(Step):
                     best, best_head, second, second_head = score, head, best, best_head
                 else:
                     second, second_head = score, head
-        likely, rows = numbers(group, &self.likely, first + place), numbers(group, &self.likely_rows, first + place)
+        likely = numbers(group, &self.likely, first + place)
+        rows = numbers(group, &self.likely_rows, first + place)
         likely[0], likely[1] = best_head, second_head
         rows[0], rows[1] = first + best_head, first + second_head

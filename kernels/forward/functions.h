@@ -18,6 +18,10 @@ INLINE Floats power_of_two(Floats x) {
 
 INLINE Floats silu(Floats x) { return x / (splat(1) + power_of_two(smaller(x * splat(-LOG2_E), splat(60)))); }
 
+INLINE void store_span(uint8_t *bytes, const Floats span[SPAN_VECTORS]) {
+    EACH(pair, SPAN_VECTORS / 2) store_bytes(bytes + pair * PANEL, span + 2 * pair);
+}
+
 /* Sums are kept in SPAN lanes, and added in one order, whatever the width of a vector. */
 INLINE float total(const Floats span[SPAN_VECTORS]) {
     __m256 eight = sum_to_eight(span);

@@ -25,6 +25,6 @@ static const Operations operations = {
     .mix = mix,
     .attend = attend,
     .pair = pair,
-    .best = best,
+    .choose = choose,
     .confidence = confidence,
 };

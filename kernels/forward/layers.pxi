@@ -43,11 +43,10 @@ cdef class Normalise(Step):
         self.bias = <float*>self.keep(bias, "f4", (inputs.width,))
 
     cdef void apply(self, const Group* group) noexcept nogil:
-        for row in range(group.n_rows):
-            group.operations.normalise(
-                floats(group, &self.inputs, row), self.n_used, self.inputs.width, self.gain, self.bias,
-                octets(group, &self.outputs, row),
-            )
+        group.operations.normalise(
+            floats(group, &self.inputs, 0), self.inputs.stride, group.n_rows, self.n_used, self.inputs.width,
+            self.gain, self.bias, octets(group, &self.outputs, 0), self.outputs.stride,
+        )
 
 
 cdef class Activate(Step):
@@ -103,7 +102,7 @@ cdef class Mix(Step):
 
 
 cdef class Attend(Step):
-    """The inputs are queries, keys and values, side by side. `bias` is [head, the query's place less the key's]."""
+    """The inputs are queries, keys and values. `bias` is [head, the query's place less the key's]."""
 
     cdef Place inputs, outputs
     cdef const float* bias

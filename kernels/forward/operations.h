@@ -30,12 +30,12 @@ typedef struct {
     /* outputs = inputs @ matrix + bias, or += if `adds`. */
     void (*multiply)(const Matrix *matrix, const uint8_t *inputs, int64_t input_stride, int64_t n_rows,
                      float *outputs, int64_t stride, int adds);
-    /* Rounds a weighted sum of a table's rows, which are int8 or else float. */
+    /* Rounds a weighted sum of a table's rows, which are int8 or else float. It prefetches `later_ids`. */
     void (*embed)(const void *table, int is_int8, const float *scales, int64_t width, const int32_t *ids,
-                  int64_t n_ids, uint8_t *output);
-    /* Layer normalisation of a row whose values past `n_used` are zero. */
-    void (*normalise)(const float *input, int64_t n_used, int64_t width, const float *gain, const float *bias,
-                      uint8_t *output);
+                  int64_t n_ids, const int32_t *later_ids, uint8_t *output);
+    /* Layer normalisation of rows whose values past `n_used` are zero. */
+    void (*normalise)(const float *inputs, int64_t input_stride, int64_t n_rows, int64_t n_used, int64_t width,
+                      const float *gain, const float *bias, uint8_t *outputs, int64_t stride);
     /* Rounds `factor` * SiLU(input + extra). `extra` may be null. */
     void (*activate)(const float *input, const float *extra, float factor, int64_t width, uint8_t *output);
     /* The same with no extra, left as floats. */
@@ -52,8 +52,9 @@ typedef struct {
     /* The square of dot products of a sentence's rows: scores[i, j] = left[i] . right[j]. `spare` as above. */
     void (*pair)(const float *left, int64_t left_stride, const float *right, int64_t right_stride,
                  int64_t length, int64_t width, float *spare, float *scores);
-    /* The place of the first largest of `n` values. It may read SPAN values past them, as may the next. */
-    int64_t (*best)(const float *values, int64_t n);
+    /* The place of the first largest of each row's `n` values. It may read SPAN more, as may the next. */
+    void (*choose)(const float *values, int64_t stride, int64_t n_rows, int64_t n, int32_t *places,
+                   int64_t place_stride);
     /* The softmax of the largest value, which is given. */
     float (*confidence)(const float *values, int64_t n, float largest);
 } Operations;

@@ -24,7 +24,8 @@ INLINE void sum_tile(const Matrix *matrix, int64_t column, const uint8_t *inputs
     } while (inputs < end);
 }
 
-INLINE void store_tile(const Matrix *matrix, int64_t column, Tile sums, float *outputs, int64_t stride, int adds) {
+INLINE void store_tile(const Matrix *matrix, int64_t column, Tile sums, float *outputs, int64_t stride,
+                       int adds) {
     Floats scale[2], bias[2];
     EACH(half, 2) scale[half] = load(matrix->scale + column + half * LANES);
     EACH(half, 2) bias[half] = load(matrix->bias + column + half * LANES);

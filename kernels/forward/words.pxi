@@ -17,8 +17,9 @@ cdef class Embed(Step):
     cdef void apply(self, const Group* group) noexcept nogil:
         for row in range(group.n_rows):
             group.operations.embed(
-                self.table, self.is_int8, self.scales, self.outputs.width,
-                numbers(group, &self.ids, row), self.ids.width, octets(group, &self.outputs, row),
+                self.table, self.is_int8, self.scales, self.outputs.width, numbers(group, &self.ids, row),
+                self.ids.width, numbers(group, &self.ids, min(row + 4, group.n_rows - 1)),
+                octets(group, &self.outputs, row),
             )
 
 
@@ -41,7 +42,7 @@ cdef class LookUp(Step):
 
 
 cdef class Remember(Step):
-    """Gives `outputs` for `keys`, where `steps` make `new_outputs` of `new_keys` for those that are not in a cache.
+    """Gives `outputs` for `keys` from a cache. For those not in it, `steps` make `new_outputs` of `new_keys`.
 
     A row of `cached_keys` is a key and then 1 if it is in use. `lines` is scratch.
     """
@@ -51,7 +52,8 @@ cdef class Remember(Step):
     cdef uint64_t n_lines
 
     def __init__(
-        self, Step steps not None, *, keys, outputs, new_keys, new_outputs, cached_keys, cached_outputs, lines, n_lines
+        self, Step steps not None, *, keys, outputs, new_keys, new_outputs, cached_keys, cached_outputs,
+        lines, n_lines,
     ):
         self.steps, self.n_lines, self.lines = steps, n_lines, place_of(lines, "i4", 2)
         self.keys, self.outputs = place_of(keys, "i4"), place_of(outputs, "f4")

@@ -143,6 +143,13 @@ def test_a_sentence_has_the_same_bits_in_any_company_on_any_threads_and_with_any
             )
 
 
+def test_nothing_is_remembered_from_an_earlier_batch(batch):
+    """Its signatures have the same numbers and other flags."""
+    used, other = NativeEngine(FAST), replace(batch, flags=batch.flags[::-1])
+    used.run(other)
+    np.testing.assert_array_equal(used.run(batch).arcs, engine(SETS[0]).run(batch).arcs)
+
+
 @pytest.mark.parametrize("instruction_set", SETS)
 def test_products_are_exact_on_both_sides_of_what_16_bits_hold(instruction_set):
     """Rows of growing size lie along the columns of weights, which is the worst case."""
@@ -165,7 +172,8 @@ def test_products_are_exact_on_both_sides_of_what_16_bits_hold(instruction_set):
     }
     given |= memory.new_outputs(len(inputs), 0)
     offsets = offsets_of([1] * len(inputs))
-    builder.take_steps().run(instruction_set, memory.arrays(given, 1), offsets, offsets)
+    with memory.arrays(given, np.diff(offsets)) as all_arrays:
+        builder.take_steps().run(instruction_set, all_arrays, offsets, offsets)
     np.testing.assert_array_equal(given["results"], inputs @ matrix)
 
 

@@ -14,8 +14,8 @@ from annotator.model.native.memory import Rows
 
 WORD_PARTS = (N_WORD_SLOTS, N_SLOTS - N_WORD_SLOTS, N_SUBWORD_SLOTS, 1)
 """A row of the array `words`: the ids of the three views, and last a row of the table `flags`."""
-N_REMEMBERED = 2048
-"""What depends on a piece's word alone, a tenth of the arithmetic, is kept for this many words of a batch."""
+N_REMEMBERED = 1024
+"""What depends on a piece's word alone is kept for this many words of a batch."""
 
 
 class Encoder:
@@ -50,7 +50,7 @@ class Encoder:
             outputs=rows,
             new_keys=new_words,
             new_outputs=new_rows,
-            cached_keys=memory.scratch("cached words", np.int32, n_ids + 1, N_REMEMBERED),
+            cached_keys=memory.zeros("cached words", n_ids + 1, N_REMEMBERED),
             cached_outputs=memory.scratch("cached states", np.float32, width, N_REMEMBERED),
             lines=memory.scratch("lines", np.int32, 2),
             n_lines=N_REMEMBERED,

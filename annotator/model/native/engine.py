@@ -1,4 +1,4 @@
-"""The engine that runs those steps on a batch."""
+"""The small network on a CPU, from the stored int8 weights and with no library but our own kernels."""
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -45,14 +45,15 @@ class NativeEngine(LocalEngine):
 
     def run(self, batch: Inputs) -> Outputs:
         self._check(batch)
-        offsets, lengths = batch.offsets, np.diff(batch.offsets).astype(np.int64)
+        offsets = batch.offsets.astype(np.int64)
+        lengths = np.diff(offsets)
         square_offsets = offsets_of(lengths**2)
         inputs, outputs = self._lay_out(batch), self._memory.new_outputs(offsets[-1], square_offsets[-1])
 
         def run_share(sentences: tuple[int, int]) -> None:
             share = slice(sentences[0], sentences[1] + 1)
-            arrays = self._memory.arrays(inputs | outputs, lengths.max(initial=0))
-            self._steps.run(self._instruction_set, arrays, offsets[share], square_offsets[share])
+            with self._memory.arrays(inputs | outputs, lengths) as arrays:
+                self._steps.run(self._instruction_set, arrays, offsets[share], square_offsets[share])
 
         n_shares = min(self.threads, offsets[-1] // SMALLEST_SHARE)
         if n_shares > 1:
@@ -68,9 +69,7 @@ class NativeEngine(LocalEngine):
         openers = batch.offsets[:-1]
         joined = batch.gap == Gap.NONE
         joined[openers] = False
-        begins = np.where((batch.given_segment == FREE) & ~joined, BEGINS, batch.given_segment).astype(
-            np.int32
-        )
+        begins = np.where((batch.given_segment == FREE) & ~joined, BEGINS, batch.given_segment)
         begins[openers] = BEGINS
 
         # A row of flags for each signature, with each spacing on its two sides.
@@ -81,17 +80,14 @@ class NativeEngine(LocalEngine):
 
         firsts, lasts = batch.subword_offsets[:-1], batch.subword_offsets[1:] - 1
         places = [*(np.minimum(firsts + slot, lasts) for slot in range(N_SUBWORD_SLOTS - 1)), lasts]
-        columns = [
-            batch.lexical,
-            *map(batch.subwords.take, places),
-            4 * signature + 2 * joined + np.roll(joined, -1),
-        ]
+        flag_rows = 4 * signature + 2 * joined + np.roll(joined, -1)
+        columns = [batch.lexical, *map(batch.subwords.take, places), flag_rows]
         return {
             "words": np.ascontiguousarray(np.column_stack(columns), np.int32),
             "flags": padded(flags),
             "signature": signature,
             "candidates": np.ascontiguousarray(batch.candidates, np.int16),
-            "begins": begins,
+            "begins": begins.astype(np.int32),
         }
 
     def _check(self, batch: Inputs) -> None:

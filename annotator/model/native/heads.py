@@ -13,6 +13,7 @@ from annotator.model.native.memory import Rows
 from annotator.model.vocabulary import Vocabulary
 from annotator.text.word_cache import FREE
 
+# As in `annotator.model.network`, which needs torch.
 N_ENTITY_CANDIDATES, N_HEADS, N_RELATIONS = 6, 2, 2
 MASKED = -1e4
 
@@ -36,7 +37,7 @@ class Heads:
             choices = memory.scratch("choices", np.int32, 1)
             self._choose(self._classify("heads.segment"), {"segment": choices})
             self._builder.add(forward.Settle(self._begins, FREE, choices))
-        tags = self._tag() if self._sizes.get("tag") else memory.scratch("no tags", np.int32, 1)
+        tags = self._tag() if self._sizes.get("tag") else memory.zeros("no tags", 1)
         if labels := self._outputs("rule", "case"):
             self._choose(self._classify_by_tag("heads.lemma", tags), labels)
         if labels := self._outputs("upos") | self._feature_outputs():

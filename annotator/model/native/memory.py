@@ -1,5 +1,8 @@
-"""The arrays that a forward pass reads and writes. Steps refer to them by number, as each run has its own."""
+"""The arrays that a forward pass reads and writes. Steps know them by number, as each run has its own."""
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,6 +43,9 @@ class Memory:
         self._scratch: dict[str, tuple[int | None, int]] = {}
         self._outputs: dict[str, tuple[tuple[int, ...], DTypeLike]] = {}
         self._squares: list[str] = []
+        self._cleared: list[str] = []
+        # Scratch from finished runs, with its number of rows. New memory would cost a fault for each page.
+        self._idle: list[tuple[int, Arrays]] = []
 
     def given(self, name: str, dtype: DTypeLike, width: int = 1, *, is_table: bool = False) -> Rows:
         """An array that comes with each batch: a row for each piece, unless it is a table."""
@@ -51,7 +57,7 @@ class Memory:
 
     def output(self, name: str, dtype: DTypeLike, *row_shape: int) -> Rows:
         self._outputs[name] = row_shape, dtype
-        return self.given(name, dtype, int(np.prod(row_shape)))
+        return self.given(name, dtype, math.prod(row_shape))
 
     def squares(self, name: str) -> Rows:
         """An output with a square of scores for each sentence."""
@@ -59,12 +65,17 @@ class Memory:
         return self.given(name, np.float32, is_table=True)
 
     def scratch(self, name: str, dtype: DTypeLike, width: int, n_rows: int | None = None) -> Rows:
-        """Rows of one name share their memory, so that little passes through the cache. They start as 0."""
+        """Rows of one name share their memory, so that little passes through the cache."""
         size = np.dtype(dtype).itemsize
         # An odd number of lines, as rows a power of two apart would compete for places in the cache.
         row_bytes = (-(-width * size // CACHE_LINE) | 1) * CACHE_LINE
         self._scratch[name] = n_rows, max(row_bytes, self._scratch.get(name, (None, 0))[1])
         return Rows(self._number(name), np.dtype(dtype), width, row_bytes // size)
+
+    def zeros(self, name: str, width: int, n_rows: int | None = None) -> Rows:
+        """Scratch of integers that are 0 when a run starts."""
+        self._cleared.append(name)
+        return self.scratch(name, np.int32, width, n_rows)
 
     def floats(self, name: str, width: int) -> Rows:
         return self.scratch(name, np.float32, padded_width(width))
@@ -76,14 +87,24 @@ class Memory:
         rows = {name: np.zeros((n_pieces, *shape), dtype) for name, (shape, dtype) in self._outputs.items()}
         return rows | {name: np.empty(n_scores, np.float32) for name in self._squares}
 
-    def arrays(self, of_batch: Arrays, longest: int) -> list[np.ndarray]:
-        """All of them by their numbers, with new scratch for sentences up to that length."""
-        scratch = {
-            name: aligned_zeros((n_rows or scratch_rows(longest), row_bytes), np.uint8)
-            for name, (n_rows, row_bytes) in self._scratch.items()
-        }
+    @contextmanager
+    def arrays(self, of_batch: Arrays, lengths: np.ndarray) -> Iterator[list[np.ndarray]]:
+        """All of them by their numbers, with scratch for sentences of those lengths that no other run has."""
+        try:
+            n_rows, scratch = self._idle.pop()
+        except IndexError:
+            n_rows, scratch = 0, {}
+        if n_rows < (needed := scratch_rows(lengths.max(initial=0))):
+            n_rows = needed
+            scratch = {
+                name: aligned_zeros((own_rows or n_rows, row_bytes), np.uint8)
+                for name, (own_rows, row_bytes) in self._scratch.items()
+            }
+        for name in self._cleared:
+            scratch[name].fill(0)
         arrays = self._constants | of_batch | scratch
-        return [arrays[name] for name in self._numbers]
+        yield [arrays[name] for name in self._numbers]
+        self._idle.append((n_rows, scratch))
 
     def _number(self, name: str) -> int:
         return self._numbers.setdefault(name, len(self._numbers))
