@@ -78,17 +78,20 @@ def only(mask: pa.Array | np.ndarray, values: str | pa.Array) -> pa.Array:
     return pc.if_else(mask, values, pa.scalar(None, pa.string()))
 
 
-def coded(labels: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The different labels, and each row's index. One more index, at -1, stands for null."""
-    found = pa.concat_arrays([labels, pa.nulls(1, pa.string())]).dictionary_encode("encode")
-    return found.dictionary, np.asarray(found.indices)
+def coded(labels: pa.Array) -> Picked:
+    """The different labels, with null if it occurs, and each row's index. A column may be coded already."""
+    found = labels if pa.types.is_dictionary(labels.type) else labels.dictionary_encode()
+    if not found.null_count:
+        return Picked(found.dictionary, np.asarray(found.indices))
+    index = found.indices.fill_null(len(found.dictionary))
+    return Picked(pa.concat_arrays([found.dictionary, pa.nulls(1, pa.string())]), np.asarray(index))
 
 
 def map_labels(labels: pa.Array, function: Callable[[str], str | None]) -> pa.Array:
     """A function of a column with few different values, called once for each. Nulls stay."""
     values, index = coded(labels)
     mapped = [None if value is None else function(value) for value in values.to_pylist()]
-    return join(Picked(pa.array(mapped, pa.string()), index[:-1]))
+    return join(Picked(pa.array(mapped, pa.string()), index))
 
 
 def mend(values: pa.Array, pattern: str, function: Callable[[str], str]) -> pa.Array:

@@ -4,9 +4,8 @@ Text is dictionary-coded, so that a comparison is made once for each different v
 a column of lists, each span on its first row, so that the rows can be cut and joined with no renumbering.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
 from itertools import repeat
 from typing import Any
 
@@ -19,7 +18,7 @@ from annotator.columns import TOKENS
 from annotator.corpus.reader import Shard
 from annotator.errors import UserError
 from annotator.exports.rendering.attributes import Attributes, columns_of
-from annotator.exports.rendering.batches import TokenBatch
+from annotator.exports.rendering.batches import ShardNames, TokenBatch
 from annotator.exports.rendering.spans import Constituents, entities
 from annotator.exports.selection import METADATA, Selection
 from annotator.exports.survey import DocumentRow
@@ -83,7 +82,7 @@ def spread_column(kind: str, attribute: str) -> str:
 
 
 def whole_batch(
-    tokens: pa.Table, by_id: dict[str, DocumentRow] | None = None, names: Callable[[], pa.Table] | None = None
+    tokens: pa.Table, by_id: dict[str, DocumentRow] | None = None, names: ShardNames | None = None
 ) -> TokenBatch:
     columns = [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in tokens.columns]
     rows = pa.record_batch(columns, tokens.column_names)
@@ -96,8 +95,7 @@ def read_rows(shard: Shard, needs: Needs) -> pa.Table | None:
     if not shard.counts.segments or chosen == {}:
         return None
     has_bases = bool(needs.spans.get("ne", set()) - {"type"})
-    names = cache(partial(shard.read, "entities", ["doc_id", "sentence", "base", "derived"]))
-    batch = whole_batch(_read_tokens(shard, needs, chosen), chosen, names if has_bases else None)
+    batch = whole_batch(_read_tokens(shard, needs, chosen), chosen, ShardNames(shard) if has_bases else None)
     if not len(batch):
         return None
     columns = {SENTENCE_START: np.asarray(batch["position"]) == 1}

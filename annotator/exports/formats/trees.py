@@ -1,6 +1,6 @@
 """Hybrid trees in the formats of constituency treebanks. `annotator.treebanks` does the writing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import pyarrow.compute as pc
 
@@ -8,11 +8,12 @@ from annotator.errors import UserError
 from annotator.exports.formats.base import ExportFormat
 from annotator.exports.rendering.batches import TokenBatch
 from annotator.plumbing.strings import Written, occurrences
-from annotator.sentences.sentence import Sentence, Token
+from annotator.sentences.sentence import Sentence
+from annotator.sentences.table import to_sentences
 from annotator.treebanks.formats import brackets, markup, negra, tiger
 from annotator.trees.hybrid import Node
 
-_COLUMNS = ("token", "lemma", "tag", "head", "relation", "spine", "attach_to", "attach_height")
+_COLUMNS = ("lemma", "tag", "head", "relation", "spine", "attach_to", "attach_height")
 
 
 class _Trees(ExportFormat):
@@ -26,7 +27,8 @@ class _Trees(ExportFormat):
     def render(self, batch: TokenBatch) -> bytes:
         parts = []
         first = self.before["sentences"] + self.tally.counts["sentences"] + 1
-        for number, sentence in enumerate(_sentences(batch), first):
+        for number, sentence in enumerate(to_sentences(batch.tokens, _COLUMNS), first):
+            sentence.id = f"{sentence.document}-{sentence.number}"
             try:
                 root = sentence.tree()
             except ValueError as error:
@@ -37,26 +39,6 @@ class _Trees(ExportFormat):
 
     def inspect(self, sentence: Sentence, root: Node) -> None:
         """Take note of what the format will have to change."""
-
-
-def _sentences(batch: TokenBatch) -> Iterator[Sentence]:
-    rows = zip(*(batch[name].to_pylist() for name in _COLUMNS), strict=True)
-    tokens = [
-        Token(
-            form,
-            lemma=lemma,
-            tag=tag,
-            head=head,
-            relation=relation,
-            spine=spine,
-            attach_to=to,
-            attach_height=height,
-        )
-        for form, lemma, tag, head, relation, spine, to, height in rows
-    ]
-    firsts, numbers = batch.sentences.first, batch.numbers("sentence")
-    for first, last, document in zip(firsts, batch.sentences.last, batch.documents_at(firsts), strict=True):
-        yield Sentence(tokens[first : last + 1], id=f"{document.id}-{numbers[first]}")
 
 
 class Tiger(_Trees):

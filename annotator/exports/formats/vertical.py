@@ -131,7 +131,7 @@ class Vertical(ExportFormat):
         for name, values in spans.attributes.items():
             if pa.types.is_string(values.type):
                 labels, index = coded(values)
-                picked = Picked(map_labels(labels.fill_null(NONE), self._attribute), index[:-1])
+                picked = Picked(map_labels(labels.fill_null(NONE), self._attribute), index)
             else:
                 picked = small_numbers(np.asarray(values))
             parts.append(picked._replace(values=join(f' {name}="', picked.values, '"')))

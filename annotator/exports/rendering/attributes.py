@@ -12,6 +12,7 @@ from annotator.exports.rendering.batches import TokenBatch
 from annotator.plumbing.strings import (
     Part,
     Picked,
+    coded,
     join,
     join_present,
     map_labels,
@@ -127,7 +128,7 @@ class Attributes:
                     tags = pa.array([part[place] for part in parts], pa.string())
                 return {name: (tags if name in CATEGORIES else escape(tags), index)}
             case ["spine"]:
-                spines, index = _coded(batch["spine"])
+                spines, index = coded(batch["spine"])
                 spines = only(pc.not_equal(spines, ""), spines)
                 return {
                     "spine": (escape(spines), index),
@@ -135,21 +136,22 @@ class Attributes:
                 }
             case ["attach_to", "attach_height"]:
                 heights = small_numbers(batch.numbers("attach_height"))
-                places, index = _coded(join(Picked(*_coded(batch["attach_to"])), ":", heights))
+                places, index = coded(join(coded(batch["attach_to"]), ":", heights))
                 return {name: (escape(places), index)}
             case ["token" | "lemma" | "normal" as column]:
-                words, own = _coded(batch[column]) if _is_coded(batch[column]) else (batch[column], None)
+                is_coded = pa.types.is_dictionary(batch[column].type)
+                words, own = coded(batch[column]) if is_coded else (batch[column], None)
                 return {name: (escape(words), own)}
             case ["space_after"]:
                 return {name: (pa.array(["no", "yes"]), np.asarray(batch[name].fill_null(True)))}
             case [column] if name in NUMBERS + PERCENTS:
                 return {name: small_numbers(self._numbers(name, column))}
-        labels, index = _coded(batch[_SOURCES[name]])
+        labels, index = coded(batch[_SOURCES[name]])
         return {name: (escape(only(pc.not_equal(labels, "_"), labels)), index)}
 
     @cached_property
     def _tags(self) -> tuple[pa.Array, np.ndarray, list[tuple[str | None, ...]]]:
-        tags, index = _coded(self._batch["tag"])
+        tags, index = coded(self._batch["tag"])
         return tags, index, list(map(_parts, tags.to_pylist()))
 
     def _of_heads(self, head: str, *wanted: str) -> dict[str, Values]:
@@ -175,19 +177,6 @@ class Attributes:
             written = [part for name in shared for part in write(name, self[name][0])]
             parts += written if index is None else [Picked(join_present(*written), index)]
         return join_present(*parts) if parts else pa.repeat("", len(self._batch))
-
-
-def _is_coded(column: pa.Array) -> bool:
-    return bool(pa.types.is_dictionary(column.type))
-
-
-def _coded(labels: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The different labels, with null if it occurs, and each row's index. A column may be coded already."""
-    found = labels if _is_coded(labels) else labels.dictionary_encode()
-    if not found.null_count:
-        return found.dictionary, np.asarray(found.indices)
-    index = found.indices.fill_null(len(found.dictionary))
-    return pa.concat_arrays([found.dictionary, _NULL]), np.asarray(index)
 
 
 @lru_cache(maxsize=8192)

@@ -1,8 +1,9 @@
 """A shard's tokens as batches of whole sentences, which know where documents and paragraphs begin and end."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property
+from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ from annotator.errors import UserError
 from annotator.exports.choice import Choice, sentence_keys
 from annotator.exports.survey import DocumentRow
 from annotator.plumbing.strings import Rows
+from annotator.sentences.table import whole_sentences
 
 BATCH_ROWS = 16_384
 _NAME_COLUMNS = ("doc_id", "sentence", "base", "derived")
@@ -26,6 +28,23 @@ class Bounds:
     last: Rows
 
 
+class ShardNames:
+    """A shard's entities, read when a batch first asks for its own."""
+
+    def __init__(self, shard: Shard) -> None:
+        self._shard = shard
+
+    @cached_property
+    def _rows_and_keys(self) -> tuple[pa.RecordBatch, pa.Array]:
+        table = self._shard.read("entities", _NAME_COLUMNS)
+        rows = pa.record_batch({name: table[name].combine_chunks() for name in _NAME_COLUMNS})
+        return rows, sentence_keys(rows)
+
+    def within(self, sentences: pa.RecordBatch) -> pa.RecordBatch:
+        rows, keys = self._rows_and_keys
+        return rows.filter(pc.is_in(keys, sentence_keys(sentences)))
+
+
 class TokenBatch:
     """Whole sentences. `batch["lemma"]` is a column of the token table."""
 
@@ -35,9 +54,9 @@ class TokenBatch:
         before: pa.RecordBatch,
         after: pa.RecordBatch,
         by_id: dict[str, DocumentRow],
-        names: Callable[[], pa.Table] | None = None,
+        names: ShardNames | None = None,
     ) -> None:
-        """`before` and `after` hold the shard's neighbouring row, if any, and `names` reads its entities."""
+        """`before` and `after` hold the shard's neighbouring row, if any."""
         self.tokens = tokens
         self.rows = np.arange(len(tokens))
         self._by_id, self._names = by_id, names
@@ -83,9 +102,7 @@ class TokenBatch:
         """Its rows of the table of entities, if it comes from a corpus."""
         if self._names is None:
             return None
-        names = pa.record_batch({name: self._names()[name].combine_chunks() for name in _NAME_COLUMNS})
-        own = sentence_keys(self.tokens.select(["doc_id", "sentence"]).take(self.sentences.first))
-        return names.filter(pc.is_in(sentence_keys(names), own))
+        return self._names.within(self.tokens.select(["doc_id", "sentence"]).take(self.sentences.first))
 
     @cached_property
     def document_runs(self) -> Rows:
@@ -123,20 +140,12 @@ def _bounds(gaps: np.ndarray) -> Bounds:
 
 def batches(shard: Shard, by_id: dict[str, DocumentRow], choice: Choice) -> Iterator[TokenBatch]:
     """The chosen sentences of the given documents."""
-    names = cache(partial(shard.read, "entities", _NAME_COLUMNS))
-    wanted = pa.array(by_id, pa.string())
-    before = held = None
-    for tokens in shard.batches("tokens", rows=BATCH_ROWS):
-        if len(by_id) < shard.counts.documents:
-            tokens = tokens.filter(pc.is_in(tokens["doc_id"], wanted))
-        tokens = choice.apply(tokens)
-        if held is None or before is None:
-            before = held = tokens[:0]
-        held = pa.concat_batches([held, tokens])
-        # The last sentence may go on in the next batch, so it waits.
-        cut = int(np.flatnonzero(np.asarray(held["position"]) == 1).max(initial=0))
-        if cut:
-            yield TokenBatch(held[:cut], before, held[cut : cut + 1], by_id, names)
-            before, held = held[cut - 1 : cut], held[cut:]
-    if held:
-        yield TokenBatch(held, before, held[:0], by_id, names)
+    names, wanted = ShardNames(shard), pa.array(by_id, pa.string())
+    rows = shard.batches("tokens", rows=BATCH_ROWS)
+    if len(by_id) < shard.counts.documents:
+        rows = (tokens.filter(pc.is_in(tokens["doc_id"], wanted)) for tokens in rows)
+    before = None
+    for tokens, after in pairwise(chain(whole_sentences(map(choice.apply, rows)), [None])):
+        assert tokens is not None
+        yield TokenBatch(tokens, before or tokens[:0], after[:1] if after else tokens[:0], by_id, names)
+        before = tokens[-1:]
