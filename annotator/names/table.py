@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from annotator.columns import TOKENS, column
 from annotator.names.base_forms import polish_bases
 from annotator.names.name import BaseForm, NameWord, spell
+from annotator.plumbing.memory import collector_paused
 from annotator.sentences.sentence import Sentence
-from annotator.sentences.table import TokenRows
+from annotator.sentences.table import TokenRows, label_rows
 from annotator.trees.entities import OUTSIDE, Entity, to_spans
 
 ENTITIES = pa.schema(
@@ -35,12 +36,11 @@ _READ = ("token", "normal", "space_after", "lemma", "tag", "head", "ne")
 _MOST_WORDS = 50
 """A longer entity is a list that the model took for a name, and stays as it is."""
 
-Segment = tuple[str, str, bool, str, str, int, str]
-"""The token as written, then the fields of a `NameWord`."""
 Found = tuple[int, int, str, str, str, bool]
 """An entity's first and last segment within the outermost one, then its type, text, base and `derived`."""
 
 
+@collector_paused()
 def entity_rows(tokens: TokenRows, *, polish: bool) -> pa.RecordBatch:
     """A row for each entity in these whole sentences, in text order and outermost first.
 
@@ -56,10 +56,10 @@ def entity_rows(tokens: TokenRows, *, polish: bool) -> pa.RecordBatch:
     positions = inside["position"].to_numpy()
     begins = np.asarray(pc.starts_with(inside["ne"], "B-"))
     starts = np.flatnonzero(begins | (np.diff(rows, prepend=-2) > 1) | (positions == 1))
-    segments = _segments(inside, starts)
+    written, words = tuple(inside["token"].to_pylist()), _words(inside, starts)
     opens_sentence = (positions[starts] == 1).tolist()
     found = [
-        _entities(tuple(segments[start:end]), opens, polish)
+        _entities(written[start:end], words[start:end], opens, polish)
         for (start, end), opens in zip(pairwise([*starts.tolist(), len(rows)]), opens_sentence, strict=True)
     ]
     first, last, *values = zip(*chain.from_iterable(found), strict=True)
@@ -78,19 +78,8 @@ def entity_rows(tokens: TokenRows, *, polish: bool) -> pa.RecordBatch:
 
 def base_forms(sentence: Sentence, *, polish: bool) -> list[BaseForm]:
     """One for each of `sentence.entities()`: what the table holds for them."""
-    bases = []
-    for start, end, _, depth in sentence.entities():
-        if depth:
-            continue
-        segments = []
-        for position, token in enumerate(sentence.tokens[start:end], start + 1):
-            to_head = token.head - position if token.head and start < token.head <= end else 0
-            form, lemma, tag = token.normal or token.form, token.lemma or "", token.tag or ""
-            segments.append(
-                (token.form, form, token.space_after and position < end, lemma, tag, to_head, token.ne or "")
-            )
-        bases += [BaseForm(*found[-2:]) for found in _entities(tuple(segments), start == 0, polish)]
-    return bases
+    rows = entity_rows(label_rows([sentence]), polish=polish)
+    return list(map(BaseForm, rows["base"].to_pylist(), rows["derived"].to_pylist()))
 
 
 def _taken(tokens: TokenRows, name: str, rows: np.ndarray) -> pa.Array:
@@ -100,7 +89,7 @@ def _taken(tokens: TokenRows, name: str, rows: np.ndarray) -> pa.Array:
     return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
 
 
-def _segments(inside: dict[str, pa.Array], starts: np.ndarray) -> list[Segment]:
+def _words(inside: dict[str, pa.Array], starts: np.ndarray) -> tuple[NameWord, ...]:
     """Nothing in them tells of what lies outside their entity, so that equal names are equal keys."""
     rows = np.arange(len(inside["ne"]))
     entity = np.searchsorted(starts, rows, side="right") - 1
@@ -108,7 +97,6 @@ def _segments(inside: dict[str, pa.Array], starts: np.ndarray) -> list[Segment]:
     to_head = inside["head"].fill_null(0).to_numpy() - inside["position"].to_numpy()
     to_head[(rows + to_head < first) | (rows + to_head >= end)] = 0
     columns = [
-        inside["token"],
         pc.coalesce(inside["normal"], inside["token"]),
         np.asarray(inside["space_after"]) & (rows + 1 < end),
         inside["lemma"].fill_null(""),
@@ -116,14 +104,14 @@ def _segments(inside: dict[str, pa.Array], starts: np.ndarray) -> list[Segment]:
         to_head,
         inside["ne"],
     ]
-    return list(zip(*(np.asarray(values).tolist() for values in columns), strict=True))
+    return tuple(map(NameWord, *(np.asarray(values).tolist() for values in columns)))
 
 
 @lru_cache(maxsize=1 << 13)
-def _entities(segments: tuple[Segment, ...], opens_sentence: bool, polish: bool) -> tuple[Found, ...]:
+def _entities(
+    written: tuple[str, ...], words: tuple[NameWord, ...], opens_sentence: bool, polish: bool
+) -> tuple[Found, ...]:
     """An outermost entity and those in it."""
-    written = [segment[0] for segment in segments]
-    words = tuple(NameWord(*segment[1:]) for segment in segments)
     entities = _spans(tuple(word.label for word in words))
     if polish and len(words) <= _MOST_WORDS and all(word.form for word in words):
         bases = polish_bases(words, entities, opens_sentence)
