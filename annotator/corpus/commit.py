@@ -85,12 +85,13 @@ def parquet(schema: pa.Schema, parts: Iterable[pa.Table]) -> bytes:
         sink,
         schema,
         compression="zstd",
-        compression_level=9,
+        compression_level=3,
         max_rows_per_page=2**20,
         data_page_size=4 * 2**20,
         use_dictionary=[name for name in schema.names if name not in rising + _RUNS + _UNIQUE],
         column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
-        write_statistics=[name for name in schema.names if name not in _UNIQUE],
+        # No reader can skip a row group by its least and greatest word or label.
+        write_statistics=[item.name for item in schema if item.type != pa.string() or item.name == "doc_id"],
         write_page_checksum=True,
     ) as file:
         held, held_bytes = [], 0

@@ -21,7 +21,11 @@ def language_of(text: str) -> str | None:
     n_samples = min(len(text) // _SAMPLE_CHARS + 1, _MAX_SAMPLES)
     step = (len(text) - _SAMPLE_CHARS) // (n_samples - 1)
     samples = (text[number * step : number * step + _SAMPLE_CHARS] for number in range(n_samples))
-    votes = Counter(filter(None, map(_language_of_sample, samples)))
+    votes: Counter[str] = Counter()
+    for language in filter(None, map(_language_of_sample, samples)):
+        votes[language] += 1
+        if len(votes) == 1 and 2 * votes[language] >= n_samples:  # The rest can't outvote it.
+            break
     # A language that the detector does not know wins a stray sample for one of its neighbours.
     return next((language for language, count in votes.most_common(1) if 3 * count >= n_samples), None)
 
