@@ -21,6 +21,7 @@ from annotator.model.values import Inputs
 from annotator.pipeline.decode import Decoder, Numbering
 from annotator.pipeline.overrides import checked_for
 from annotator.pipeline.prepare import Block, Preparer
+from annotator.plumbing.memory import collector_paused
 from annotator.text.dictionary import Analyser, Dictionary, NoDictionary
 from annotator.text.document import Document
 from annotator.text.parts import blocks
@@ -71,7 +72,7 @@ class Annotator:
 
         def inputs() -> Iterator[Inputs]:
             for parts in blocks(documents, BLOCK_CHARACTERS):
-                with self._lock, self._timing("prepare"):
+                with self._lock, self._timing("prepare"), collector_paused():
                     waiting.append(self._preparer.prepare(parts))
                 yield waiting[-1].inputs
 
@@ -82,7 +83,7 @@ class Annotator:
                 outputs = next(answers, None)
             if outputs is None:
                 return
-            with self._lock, self._timing("decode"):
+            with self._lock, self._timing("decode"), collector_paused():
                 rows = self._decoder.decode(waiting.popleft(), outputs, numbering)
             yield rows
 

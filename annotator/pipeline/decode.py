@@ -49,7 +49,9 @@ class Decoder:
         columns |= self._trees.columns(block, outputs, firsts, offsets, columns)
         columns["token"] = _tokens(block, firsts, pa.array(columns["normal"], pa.string()))
         if self._entities and outputs.ne_scores is not None and outputs.ne_ids is not None:
-            labels = self._entities.decode(outputs.ne_scores[firsts], outputs.ne_ids[firsts], offsets)
+            labels = self._entities.decode(
+                outputs.ne_scores.take(firsts, 0), outputs.ne_ids.take(firsts, 0), offsets
+            )
             columns["ne"] = self._entity_labels.take(labels)
         return pa.record_batch(
             [

@@ -1,7 +1,6 @@
 """From the network's choices to each word's lemma and tag, before its neighbours have a say."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import repeat
 from zlib import crc32
 
 import numpy as np
@@ -10,128 +9,98 @@ from annotator.model.features import commonness
 from annotator.model.values import Outputs
 from annotator.model.vocabulary import Vocabulary
 from annotator.pipeline.overrides import user_word
+from annotator.pipeline.word_table import IS_RETAGGED, IS_SETTLED, Word, Words, WordTable
+from annotator.plumbing.hashing import distinct_numbers
 from annotator.text.correction import correct
-from annotator.text.lemmas import CASES, apply_rule
+from annotator.text.dictionary import Analyser
+from annotator.text.lemmas import CASES, LOWER, apply_rule
 from annotator.text.pieces import Entry
 from annotator.text.unknown.foreign import odds_of
 from annotator.text.unknown.guessing import Guess, Prediction
-from annotator.text.unknown.lemmatiser import lemmas_of
+from annotator.text.unknown.lemmatiser import has_lemma, lemmas_of
 from annotator.text.user_analyser import UserAnalyser
 from annotator.text.word_cache import WordCache
 
 SURE = (0.5, 0.9)
 """The confidences that divide the levels of sureness. Above the first, a known word's tag stands: the network
 has seen the dictionary's, and its treebank may differ."""
-N_FAMILIES = 1 << 33
 _FAMILY_LETTERS = 3
-
-
-class Word(NamedTuple):
-    token: str
-    lemma: str | None
-    tag: str | None
-    foreign_odds: float | None = None
-    is_retagged: bool = False
-    """Whether the tag was put in place of the network's, so that UPOS and features must follow it."""
-    is_settled: bool = False
-    """Whether nothing may change it: it is from the user's dictionary, or the correction does not apply."""
-    is_known: bool = True
-    guesses: tuple[Guess, ...] = ()
-    """What a name or an unknown word may be. Other words have none."""
-    family: int = 0
-    """The same for all words with guesses that begin with the same letters, and so may be forms of one."""
-
-
-@dataclass
-class Words:
-    """A block's segments."""
-
-    distinct: list[Word]
-    ids: np.ndarray
-    """Each segment's place in `distinct`."""
-    confidence: np.ndarray | None
-    """Each segment's, in its tag."""
-
-    def replace(self, segments: np.ndarray | list[int] | int, word: Word) -> None:
-        self.ids[segments] = len(self.distinct)
-        self.distinct.append(word)
 
 
 class Morphology:
     """Works out each distinct combination of word and choices once for as long as its word cache lasts."""
 
     def __init__(self, vocabulary: Vocabulary, *, use_correction: bool) -> None:
-        self._labels = vocabulary.labels
-        self._tags = frozenset(self._labels.get("tag", []))
+        labels = vocabulary.labels
+        self._tags = frozenset(labels.get("tag", []))
+        self._inventories = [
+            np.array(labels.get("tag", [None]), object),
+            np.array(labels.get("rule", [None]), object),
+            np.array(CASES if "rule" in labels else [LOWER], object),
+            np.arange(len(SURE) + 1),
+        ]
         self._commonness = commonness(vocabulary)
         self._taught_lemmas = vocabulary.taught_lemmas
         self._use_correction = use_correction
         self._word_cache: WordCache | None = None
-        self._words: dict[int, Word] = {}
+        self._table = WordTable()
+        self._ids: dict[int, int] = {}
 
     def words(self, word_cache: WordCache, entries: np.ndarray, choices: Outputs) -> Words:
         """`entries` and `choices` have a row for each segment."""
         if word_cache is not self._word_cache:
-            self._word_cache, self._words = word_cache, {}
-        keys = entries.astype(np.int64)
-        for name, labels in (("tag", choices.tag), ("rule", choices.rule), ("case", choices.case)):
-            if labels is not None:
-                keys = keys * len(self._labels[name]) + labels
-        keys *= len(SURE) + 1
+            self._word_cache, self._table, self._ids = word_cache, WordTable(), {}
         confidence = choices.tag_confidence
-        if confidence is not None:
-            keys += np.searchsorted(SURE, confidence)
-        distinct, ids = np.unique(keys, return_inverse=True)
-        words = [self._words.get(key) or self._add_word(word_cache, key) for key in distinct.tolist()]
+        sureness = None if confidence is None else np.searchsorted(SURE, confidence)
+        chosen = [0 if each is None else each for each in (choices.tag, choices.rule, choices.case, sureness)]
+        shape = len(word_cache.entries), *map(len, self._inventories)
+        keys, places = distinct_numbers(np.ravel_multi_index((entries, *chosen), shape))
+        ids = np.fromiter(map(self._ids.get, keys.tolist(), repeat(-1)), np.intp, len(keys))
+        new = np.flatnonzero(ids < 0)
+        ids[new] = len(self._table.words) + np.arange(len(new))
+        self._table.words += self._new_words(word_cache, *np.unravel_index(keys[new], shape))
+        self._ids.update(zip(keys[new].tolist(), ids[new].tolist(), strict=True))
+        words = Words(self._table, ids.take(places), confidence)
         if confidence is not None and isinstance(word_cache.analyser, UserAnalyser):
-            is_users = np.array([word.is_settled and word.is_retagged for word in words])
-            confidence = np.where(is_users[ids], 1, confidence)
-        return Words(words, ids, confidence)
+            words.confidence = np.where(words.facts(IS_SETTLED) & words.facts(IS_RETAGGED), 1, confidence)
+        return words
 
-    def _add_word(self, word_cache: WordCache, key: int) -> Word:
-        (rest, sureness), lemma, tag = divmod(key, len(SURE) + 1), None, None
-        if "rule" in self._labels:
-            rest, case = divmod(rest, len(CASES))
-            rest, rule = divmod(rest, len(self._labels["rule"]))
-        if "tag" in self._labels:
-            rest, tag_id = divmod(rest, len(self._labels["tag"]))
-            tag = self._labels["tag"][tag_id]
-        entry, analyser = word_cache.entries[rest], word_cache.analyser
+    def _new_words(self, word_cache: WordCache, entries: np.ndarray, *chosen: np.ndarray) -> list[Word]:
+        labels = (names[ids].tolist() for names, ids in zip(self._inventories, chosen, strict=True))
+        own_entries = map(word_cache.entries.__getitem__, entries.tolist())
+        return list(map(self._word, repeat(word_cache.analyser), own_entries, *labels))
+
+    def _word(
+        self, analyser: Analyser, entry: Entry, tag: str | None, rule: str | None, case: str, sureness: int
+    ) -> Word:
         form = entry.form
-        if "rule" in self._labels:
-            lemma = apply_rule(form, self._labels["rule"][rule], CASES[case])
+        lemma = rule and apply_rule(form, rule, case)
         if isinstance(analyser, UserAnalyser) and (
             own := user_word(analyser.dictionary, entry, lemma or "", tag or "")
         ):
-            word = Word(
+            return Word(
                 form,
                 lemma and own.lemma,
                 tag and (own.tag or tag),
                 is_retagged=bool(tag and own.tag),
                 is_settled=True,
             )
-        elif not (
-            lemma and tag and self._use_correction and analyser.is_polish
-        ) or lemma in self._taught_lemmas.get(form, ()):
-            word = Word(form, lemma, tag, is_settled=True)
-        else:
-            word = self._corrected(entry, word_cache, lemma, tag, CASES[case], sureness)
-        self._words[key] = word
-        return word
+        can_correct = self._use_correction and analyser.is_polish
+        if not (lemma and tag and can_correct) or lemma in self._taught_lemmas.get(form, ()):
+            return Word(form, lemma, tag, is_settled=True)
+        return self._corrected(entry, analyser, lemma, tag, case, sureness)
 
     def _corrected(
-        self, entry: Entry, word_cache: WordCache, lemma: str, tag: str, case: str, sureness: int
+        self, entry: Entry, analyser: Analyser, lemma: str, tag: str, case: str, sureness: int
     ) -> Word:
         form, analyses = entry.form, entry.analyses
         lemma, corrected = correct(form, lemma, tag, analyses, self._commonness)
         tag = tag if sureness else corrected
         odds = odds_of(form, is_known=bool(analyses))
-        if not form.isalpha() or lemma not in [item.lemma for item in analyses]:
+        if not form.isalpha() or not has_lemma(analyses, lemma):
             guesses = [
                 item if item.tag in self._tags else item._replace(tag=tag)
-                for item in lemmas_of(
-                    form, Prediction(lemma, tag, case, sureness), analyses, word_cache.analyser
-                )
+                for item in lemmas_of(form, Prediction(lemma, tag, case, sureness), analyses, analyser)
             ]
         elif lemma[0].isupper():
             guesses = [Guess(1.0, lemma, tag)]

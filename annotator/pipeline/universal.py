@@ -11,6 +11,8 @@ from annotator.layers import FEATURE_PREFIX
 from annotator.model.vocabulary import NO_VALUE, Vocabulary
 from annotator.pipeline.proposals import find_punctuation
 from annotator.pipeline.word_columns import KEEPS_UPOS
+from annotator.plumbing.hashing import distinct_numbers
+from annotator.plumbing.strings import Picked, coded
 from annotator.trees import polish_ud, ud
 from annotator.trees.parsing import Proposals, SegmentFacts, Trees, parse
 from annotator.trees.ud import Kind, Trait
@@ -44,7 +46,8 @@ class UniversalDecoder:
             pa.array(words[name]) if name in words else pa.repeat("", n_segments)
             for name in ("lemma", "upos", "feats")
         )
-        given = _places(tags, _UPOS if self._has_upos else [], missing=0)
+        tags, feats = coded(tags), coded(feats)
+        given = _places(tags.values, _UPOS if self._has_upos else [], missing=0).take(tags.index_)
         lemma_traits = np.array([*self._lemma_traits.values(), Trait.NONE])[
             _places(lemmas, list(self._lemma_traits), missing=-1)
         ]
@@ -76,15 +79,15 @@ class UniversalDecoder:
             _mend(_UPOS[tag], features, self._grammar.relations[relation], is_first, self._is_polish)
             for tag, features, relation, is_first in zip(
                 upos[odd].tolist(),
-                feats.take(odd).to_pylist(),
+                feats.values.take(feats.index_[odd]).to_pylist(),
                 trees.relations[odd].tolist(),
                 leads[odd].tolist(),
                 strict=True,
             )
         ]
-        columns["upos"] = _replace(tags, is_odd, [tag for tag, _ in mended])
+        columns["upos"] = _replace(tags, odd, [tag for tag, _ in mended])
         if "feats" in words:
-            columns["feats"] = _replace(feats, is_odd, [features for _, features in mended])
+            columns["feats"] = _replace(feats, odd, [features for _, features in mended])
         return columns
 
     def _settle_upos(
@@ -101,17 +104,16 @@ class UniversalDecoder:
             upos[(upos == _AUX) & (lemma_traits == Trait.NONE)] = _VERB
         return upos
 
-    def _feature_traits(self, upos: np.ndarray, feats: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    def _feature_traits(self, upos: np.ndarray, feats: Picked) -> tuple[np.ndarray, np.ndarray]:
         """Each word's trait by its features, and whether its UPOS permits them all."""
-        encoded = feats.dictionary_encode()
-        pairs = pa.array(encoded.indices.to_numpy() * len(_UPOS) + upos).dictionary_encode()
-        names = encoded.dictionary.to_pylist()
+        pairs, places = distinct_numbers(feats.index_ * len(_UPOS) + upos)
+        names = feats.values.to_pylist()
         described = [
             _describe(_UPOS[pair % len(_UPOS)], names[pair // len(_UPOS)], self._is_polish)
-            for pair in pairs.dictionary.to_pylist()
+            for pair in pairs.tolist()
         ]
-        traits, are_permitted = np.array(described, np.int32)[pairs.indices.to_numpy()].T
-        return traits, are_permitted.astype(bool)
+        traits, are_permitted = zip(*described, strict=True)
+        return np.take(traits, places), np.take(are_permitted, places)
 
     def _leads_expression(self, trees: Trees, offsets: np.ndarray) -> np.ndarray:
         leads = np.zeros(len(trees.heads), bool)
@@ -125,8 +127,10 @@ def _places(values: pa.Array, listed: list[str], *, missing: int) -> np.ndarray:
     return pc.index_in(values, pa.array(listed, pa.string())).fill_null(missing).to_numpy()
 
 
-def _replace(column: pa.Array, where: np.ndarray, values: list[str]) -> pa.Array:
-    return pc.replace_with_mask(column, pa.array(where), pa.array(values, pa.string()))
+def _replace(column: Picked, rows: np.ndarray, values: list[str]) -> pa.Array:
+    index = column.index_.copy()
+    index[rows] = len(column.values) + np.arange(len(rows))
+    return pa.concat_arrays([column.values, pa.array(values, pa.string())]).take(index)
 
 
 def _features(feats: str) -> dict[str, str]:

@@ -15,6 +15,8 @@ from annotator.pipeline.word_columns import WordColumns
 from annotator.text.unknown.lemmatiser import JOINED_NAMES
 from annotator.text.word_cache import CONTINUES
 
+_WORD_OUTPUTS = ("begins", "tag", "tag_confidence", "rule", "case", "upos", "feats")
+
 
 class WordDecoder:
     def __init__(self, vocabulary: Vocabulary, *, correct: bool) -> None:
@@ -24,7 +26,7 @@ class WordDecoder:
 
     def columns(self, block: Block, outputs: Outputs, firsts: np.ndarray, entries: np.ndarray) -> Columns:
         """`firsts` and `entries` give each segment's first piece and its entry in the word cache."""
-        choices = outputs.at(firsts)
+        choices = _choices(outputs, firsts)
         words = self._morphology.words(block.word_cache, entries, choices)
         if self._correct and block.word_cache.analyser.is_polish:
             parts = block.pieces.part[firsts]
@@ -41,7 +43,7 @@ class WordDecoder:
     ) -> None:
         """Replaces their morphology in `columns`."""
         pieces, entries = np.array([word for words in compounds.values() for word in words]).T
-        choices = outputs.at(pieces)
+        choices = _choices(outputs, pieces)
         table = pa.table(
             self._columns.columns(self._morphology.words(block.word_cache, entries, choices), choices)
         )
@@ -55,9 +57,17 @@ class WordDecoder:
             wholes.append(labelled[main] | {"lemma": lemmas[-1] and HYPHEN.join(lemmas)})
         is_compound = np.zeros(len(columns["token"]), bool)
         is_compound[list(compounds)] = True
-        replacements = pa.RecordBatch.from_pylist(wholes, table.schema)
         for name in columns.keys() - {"token"}:
-            columns[name] = pc.replace_with_mask(pa.array(columns[name]), is_compound, replacements[name])
+            column = pa.array(columns[name])
+            column = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+            replacements = pa.array([row[name] for row in wholes], column.type)
+            columns[name] = pc.replace_with_mask(column, is_compound, replacements)
+
+
+def _choices(outputs: Outputs, pieces: np.ndarray) -> Outputs:
+    """A copy of what the network says of these pieces as words."""
+    arrays = {name: getattr(outputs, name) for name in _WORD_OUTPUTS}
+    return Outputs(**{name: array.take(pieces, 0) for name, array in arrays.items() if array is not None})
 
 
 def _compounds(block: Block, firsts: np.ndarray, entries: np.ndarray) -> dict[int, list[CompoundWord]]:

@@ -28,7 +28,7 @@ def correct(
     """
     for own_lemma, reading in analyses:  # The usual case, and the quick one.
         if own_lemma == lemma and reading.rank < 2 and tag in reading.tags:
-            return lemma, tag
+            return own_lemma, tag  # The dictionary's string, which all of a word's forms share.
     any_case = sum(map(str.isupper, form)) > 1
     fitting = [item for item in analyses if any_case or item.lemma[:1].isupper() == lemma[:1].isupper()]
     exact = [item for item in fitting if tag in item.reading.tags]

@@ -3,6 +3,7 @@
 The rule `3_7_ść` drops three letters at the start and seven at the end, then appends `ść`.
 """
 
+from functools import lru_cache
 from os.path import commonprefix
 
 LOWER, CAPITALISED, AS_WRITTEN = CASES = ("x", "X", "=")
@@ -31,18 +32,33 @@ def case_of(lemma: str) -> str:
 
 def apply_rule(form: str, rule: str, case: str) -> str:
     """The lemma. A rule that does not suit the form, as when it would eat digits, leaves it unchanged."""
+    start, n_dropped, suffix = _parts(rule)
+    end = len(form) - n_dropped
+    if not start and end > 0 and form.isalpha():  # The usual case, and the quick one.
+        lemma = form[:end] + suffix
+    else:
+        lemma = form[start:end] + suffix if _suits(form, start, end, suffix) else form
+        if "/" in form or "@" in form:
+            return lemma
+    if case == LOWER:
+        return lemma.lower()
+    return lemma if case == AS_WRITTEN else lemma[:1].upper() + lemma[1:].lower()
+
+
+@lru_cache(maxsize=1 << 14)
+def _parts(rule: str) -> tuple[int, int, str]:
     head, tail, suffix = rule.split("_", 2)
-    start, end = int(head), len(form) - int(tail)
+    return int(head), int(tail), suffix
+
+
+def _suits(form: str, start: int, end: int, suffix: str) -> bool:
+    if form in _ABBREVIATING_SIGNS:
+        return (start, end) == (0, 0) and bool(suffix)
     dropped = form[end:].lstrip("-'’")
-    suits = (
+    return (
         start <= end
         and (not start or form[:start].lower() in _PREFIXES)
         and (not dropped or dropped.isalpha())
         and (start < end or bool(suffix))
         and any(map(str.isalpha, form))
     )
-    spells_out = form in _ABBREVIATING_SIGNS and (start, end) == (0, 0) and bool(suffix)
-    lemma = form[start:end] + suffix if suits or spells_out else form
-    if case == AS_WRITTEN or "/" in form or "@" in form:
-        return lemma
-    return lemma.lower() if case == LOWER else lemma[:1].upper() + lemma[1:].lower()

@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from annotator.kernels import assembly
+from annotator.plumbing.hashing import distinct_rows
 from annotator.trees.checks import checked_ids, checked_offsets
 from annotator.trees.hybrid import SEPARATOR
 
@@ -107,14 +108,12 @@ class SpineAssembler:
         )
 
     def _spell(self, shapes: NDArray[np.int32]) -> pa.StringArray:
-        """A batch has few distinct spines, so Arrow's hash table finds them and Python spells only those."""
-        width = shapes.shape[1]
-        rows = pa.Array.from_buffers(pa.binary(4 * width), len(shapes), [None, pa.py_buffer(shapes)])
-        encoded = rows.dictionary_encode()
+        """A batch has few distinct spines, so Python spells only those."""
+        rows, places = distinct_rows(shapes)
         spelled = []
-        for row in encoded.dictionary.to_pylist():
+        for row in rows:
             variant, *extras = memoryview(row).cast("i")
             runs = zip(self._runs[variant], extras, strict=False)
             chain = [name for (name, _), extra in runs for _ in range(1 + extra)]
             spelled.append(SEPARATOR.join(reversed(chain)))
-        return pa.array(spelled, pa.string()).take(encoded.indices)
+        return pa.array(spelled, pa.string()).take(places)

@@ -17,4 +17,4 @@ def test_the_dictionary_overrules_only_a_doubtful_tag():
     words = morphology.words(
         word_cache, np.array([word_cache.segment_entry("okno")] * 2), Outputs(np.ones(2, bool), **choices)
     )
-    assert [words.distinct[index].tag for index in words.ids] == ["subst:sg:nom:n", "subst:sg:nom:n:ncol"]
+    assert [word.tag for word in words.at(slice(2))] == ["subst:sg:nom:n", "subst:sg:nom:n:ncol"]

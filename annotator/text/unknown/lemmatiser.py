@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from operator import attrgetter
 
 from annotator.text.dictionary import Analyser, Analysis, analyses_of
 from annotator.text.lemmas import CAPITALISED
@@ -10,6 +11,7 @@ from annotator.text.unknown.analogies import log_count
 from annotator.text.unknown.attached import stem_of
 from annotator.text.unknown.guessing import MAX_ACRONYM, Guess, Prediction, guess, likeness
 
+_LEMMA = attrgetter("lemma")
 # It ends in a few letters, and is no address, file name or hashtag.
 _INFLECTABLE = re.compile(r"[\w'’&+-]*[^\W\d_]{3}")
 _CAPITALISED = r"[^\W\d_a-ząćęłńóśźż][a-ząćęłńóśźż]{2,}"
@@ -31,8 +33,8 @@ def lemmas_of(
         if not any(map(str.isalpha, form)):
             return only(lemma)
         if (stem := stem_of(form)) and (not analyses or lemma.lower() == stem.lower()):
-            return only(lemma if analyses and stem[1:].islower() and _has(analyses, lemma) else stem)
-    if _has(analyses, lemma):
+            return only(lemma if analyses and stem[1:].islower() and has_lemma(analyses, lemma) else stem)
+    if has_lemma(analyses, lemma):
         return only(lemma)
     if tag.startswith("brev"):
         return only(_expansion(form, lemma, analyses, analyser))
@@ -49,8 +51,8 @@ def lemmas_of(
     return [item._replace(tag=tag) for item in guesses] if analyses else guesses
 
 
-def _has(analyses: Sequence[Analysis], lemma: str) -> bool:
-    return any(item.lemma == lemma for item in analyses)
+def has_lemma(analyses: Sequence[Analysis], lemma: str) -> bool:
+    return lemma in map(_LEMMA, analyses)
 
 
 def _is_real(
