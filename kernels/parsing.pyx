@@ -64,7 +64,7 @@ def best_trees(
     cdef int32_t[::1] heads = results[0], chosen = results[1]
     cdef int32_t[:, ::1] integers = np.empty((7, longest), np.int32)
     cdef uint64_t[:, ::1] words = np.zeros((longest, sizeof(Word) // 8 + 1), np.uint64)
-    cdef float[::1] spans = np.empty(4 * longest * longest, np.float32)
+    cdef float[::1] spans = np.zeros(4 * longest * (longest + LANES), np.float32)
     cdef float[::1] troubles = np.empty(longest, np.float32)
     cdef Chart chart = Chart(0, &spans[0])
     cdef Sentence s
@@ -84,6 +84,7 @@ def best_trees(
             s.kinds, s.is_punctuation, s.is_leaf = &kinds[start], &is_punctuation[start], &is_leaf[start]
             for token in range(s.n):
                 heads[start + token] = spanning[start + token] - 1 if spanning[start + token] else token
+                s.words[token].head = -1
             _parse(&s, &chart, &heads[start], &integers[6, 0])
             for token in range(s.n):
                 chosen[start + token] = s.words[token].relation[s.words[token].chosen]
@@ -170,7 +171,12 @@ cdef double _value(Sentence* s, int32_t* heads, double to_beat) noexcept nogil:
         value += s.scores[<Py_ssize_t>token * s.n + heads[token]]
         if has_gap(&s.phrases, token):
             value -= s.gap_prices[token]
-    return value - _label(s, heads) if value > to_beat else -INFINITY
+    if value <= to_beat:
+        return -INFINITY
+    _list_all_options(s, heads)
+    if value - least_cost(s.words, s.n) <= to_beat:
+        return -INFINITY
+    return value - choose_relations(s.words, s.n, heads, s.phrases.order)
 
 
 cdef void _note_troubles(Sentence* s, const int32_t* heads) noexcept nogil:
@@ -189,10 +195,16 @@ cdef void _note_troubles(Sentence* s, const int32_t* heads) noexcept nogil:
 
 cdef double _label(Sentence* s, const int32_t* heads) noexcept nogil:
     """The cost of the relations, for the tree whose gaps were counted last."""
+    _list_all_options(s, heads)
+    return choose_relations(s.words, s.n, heads, s.phrases.order)
+
+
+cdef void _list_all_options(Sentence* s, const int32_t* heads) noexcept nogil:
+    """Most words have the head that they had in the last tree, and keep their options."""
     cdef int32_t token
     for token in range(s.n):
-        _list_options(s, token, heads[token])
-    return choose_relations(s.words, s.n, heads, s.phrases.order)
+        if s.words[token].head != heads[token]:
+            _list_options(s, token, heads[token])
 
 
 cdef inline void _list_options(Sentence* s, int32_t token, int32_t head) noexcept nogil:
@@ -202,7 +214,7 @@ cdef inline void _list_options(Sentence* s, int32_t token, int32_t head) noexcep
     cdef int32_t rank, place = token * s.n_heads
     cdef float cost = 0, extra = 0 if s.is_punctuation[token] else s.prices.unlabelled_head
     cdef bint follows = token > head
-    word.n_options = 0
+    word.head, word.n_options = head, 0
     if head == token:
         offer(word, roles, s.n_relations - 1, 0, True)
         return

@@ -1,6 +1,31 @@
 # The best single-root tree with no crossing arcs, exactly: Eisner's (1996) algorithm, in cubic time.
 
 
+cdef extern from *:
+    """
+    #define LANES 8
+    #ifdef __SSE__
+    #include <xmmintrin.h>
+    #endif
+
+    /* Compilers do not vectorise a loop this short. */
+    static inline void keep_best_sums(float* best, const float* left, const float* right) {
+    #ifdef __SSE__
+        for (int lane = 0; lane < LANES; lane += 4) {
+            __m128 total = _mm_add_ps(_mm_loadu_ps(left + lane), _mm_loadu_ps(right + lane));
+            _mm_storeu_ps(best + lane, _mm_max_ps(total, _mm_loadu_ps(best + lane)));
+        }
+    #else
+        for (int lane = 0; lane < LANES; lane++)
+            if (left[lane] + right[lane] > best[lane]) best[lane] = left[lane] + right[lane];
+    #endif
+    }
+    """
+    enum:
+        LANES  # The spans that are filled at once. Each row of the chart has this much room to spare.
+    void keep_best_sums(float* best, const float* left, const float* right) noexcept nogil
+
+
 cdef enum Span:
     # A closed span is a head with all that it has on one side. An arc is a span whose ends are joined.
     HEAD_FIRST
@@ -48,7 +73,7 @@ cdef inline float _arc(
 
 
 cdef inline float* _spans(Chart* chart, Span span, Py_ssize_t width) noexcept nogil:
-    return chart.scores + (span * chart.n + width) * chart.n
+    return chart.scores + (span * chart.n + width) * (chart.n + LANES)
 
 
 cdef struct Split:
@@ -67,21 +92,22 @@ cdef inline Split _split(Span span, Py_ssize_t way) noexcept nogil:
 
 
 cdef inline void _fill(Chart* chart, Span span, Py_ssize_t width) noexcept nogil:
-    cdef Py_ssize_t way, first, count = chart.n - width
-    cdef float* best = _spans(chart, span, width)
+    cdef Py_ssize_t way, group, first, lane
+    cdef float best[LANES]
     cdef const float* left
     cdef const float* right
-    cdef float total
     cdef Split split
-    for first in range(count):
-        best[first] = -INFINITY
-    for way in range(width):
-        split = _split(span, way)
-        left = _spans(chart, split.left, split.left_width)
-        right = _spans(chart, split.right, width - split.offset) + split.offset
-        for first in range(count):
-            total = left[first] + right[first]
-            best[first] = total if total > best[first] else best[first]
+    for group in range((chart.n - width + LANES - 1) // LANES):
+        first = group * LANES
+        for lane in range(LANES):
+            best[lane] = -INFINITY
+        for way in range(width):
+            split = _split(span, way)
+            left = _spans(chart, split.left, split.left_width) + first
+            right = _spans(chart, split.right, width - split.offset) + split.offset + first
+            keep_best_sums(best, left, right)
+        for lane in range(LANES):
+            _spans(chart, span, width)[first + lane] = best[lane]
 
 
 cdef void _trace(Chart* chart, Span span, Py_ssize_t first, Py_ssize_t width, int32_t* heads) noexcept nogil:

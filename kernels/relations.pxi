@@ -18,7 +18,8 @@ cdef struct Role:
 
 
 cdef struct Word:
-    int32_t n_options
+    int32_t head                                # The one that its options are for.
+    int32_t n_options, cheapest
     int32_t relation[MAX_OPTIONS]
     const Role* role[MAX_OPTIONS]
     float cost[MAX_OPTIONS]
@@ -37,7 +38,18 @@ cdef inline void offer(
     if role.cost < INFINITY and (follows or not role.follows_head):
         word.relation[word.n_options], word.role[word.n_options] = relation, role
         word.cost[word.n_options] = cost + role.cost
+        if not word.n_options or word.cost[word.n_options] < word.cost[word.cheapest]:
+            word.cheapest = word.n_options
         word.n_options += 1
+
+
+cdef double least_cost(const Word* words, int32_t n) noexcept nogil:
+    """What the relations would cost if there were no rules between words."""
+    cdef int32_t token
+    cdef double total = 0
+    for token in range(n):
+        total += words[token].cost[words[token].cheapest] if words[token].n_options else INFINITY
+    return total
 
 
 cdef double choose_relations(
@@ -85,17 +97,14 @@ cdef double _cost(const Word* words, int32_t n) noexcept nogil:
 
 cdef bint _cheapest_obey(Word* words, int32_t n, const int32_t* heads) noexcept nogil:
     """The usual case: each word can have its cheapest option."""
-    cdef int32_t token, option
+    cdef int32_t token
     cdef uint64_t group
     cdef Word* word
     for token in range(n):
         word = words + token
         if not word.n_options:
             return False
-        word.chosen = word.state = 0
-        for option in range(1, word.n_options):
-            if word.cost[option] < word.cost[word.chosen]:
-                word.chosen = option
+        word.chosen, word.state = word.cheapest, 0
     for token in range(n):
         if heads[token] != token:
             group, word = words[token].role[words[token].chosen].group, words + heads[token]
