@@ -2,7 +2,7 @@
 
 import re
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 
 from annotator.names.lexemes import Inflection, look_up, nominative_plurals
 
@@ -19,6 +19,7 @@ _ENDINGS = {
 }
 
 
+@lru_cache(maxsize=1 << 12)
 def cells_by_ending(form: str) -> list[Inflection]:
     """Where the form may stand, if it is an adjective."""
     ending = _ending(form.lower())

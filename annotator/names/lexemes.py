@@ -60,7 +60,7 @@ def cell_of(tag: str) -> Inflection | None:
     return None
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 14)
 def look_up(form: str) -> Entries:
     analyses = analyses_of(_dictionary(), form)
     nouns, adjectives = [], []

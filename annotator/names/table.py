@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from itertools import chain, pairwise
+from sys import intern
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ from annotator.columns import TOKENS, column
 from annotator.names.base_forms import polish_bases
 from annotator.names.name import BaseForm, NameWord, spell
 from annotator.plumbing.memory import collector_paused
+from annotator.plumbing.strings import coded
 from annotator.sentences.sentence import Sentence
 from annotator.sentences.table import TokenRows, label_rows
 from annotator.trees.entities import OUTSIDE, Entity, to_spans
@@ -56,7 +58,7 @@ def entity_rows(tokens: TokenRows, *, polish: bool) -> pa.RecordBatch:
     positions = inside["position"].to_numpy()
     begins = np.asarray(pc.starts_with(inside["ne"], "B-"))
     starts = np.flatnonzero(begins | (np.diff(rows, prepend=-2) > 1) | (positions == 1))
-    written, words = tuple(inside["token"].to_pylist()), _words(inside, starts)
+    written, words = tuple(_shared(inside["token"])), _words(inside, starts)
     opens_sentence = (positions[starts] == 1).tolist()
     found = [
         _entities(written[start:end], words[start:end], opens, polish)
@@ -97,22 +99,29 @@ def _words(inside: dict[str, pa.Array], starts: np.ndarray) -> tuple[NameWord, .
     to_head = inside["head"].fill_null(0).to_numpy() - inside["position"].to_numpy()
     to_head[(rows + to_head < first) | (rows + to_head >= end)] = 0
     columns = [
-        pc.coalesce(inside["normal"], inside["token"]),
-        np.asarray(inside["space_after"]) & (rows + 1 < end),
-        inside["lemma"].fill_null(""),
-        inside["tag"].fill_null(""),
-        to_head,
-        inside["ne"],
+        _shared(pc.coalesce(inside["normal"], inside["token"])),
+        (np.asarray(inside["space_after"]) & (rows + 1 < end)).tolist(),
+        _shared(inside["lemma"]),
+        _shared(inside["tag"]),
+        to_head.tolist(),
+        _shared(inside["ne"]),
     ]
-    return tuple(map(NameWord, *(np.asarray(values).tolist() for values in columns)))
+    return tuple(map(NameWord._make, zip(*columns, strict=True)))
 
 
-@lru_cache(maxsize=1 << 13)
+def _shared(strings: pa.Array) -> list[str]:
+    """Equal strings as one object, so that keys are small and quickly compared. A null is empty."""
+    values, index = coded(strings)
+    distinct = np.array([intern(value or "") for value in values.to_pylist()], object)
+    return list(distinct[index])
+
+
+@lru_cache(maxsize=1 << 14)
 def _entities(
     written: tuple[str, ...], words: tuple[NameWord, ...], opens_sentence: bool, polish: bool
 ) -> tuple[Found, ...]:
     """An outermost entity and those in it."""
-    entities = _spans(tuple(word.label for word in words))
+    entities = _spans(tuple([word.label for word in words]))
     if polish and len(words) <= _MOST_WORDS and all(word.form for word in words):
         bases = polish_bases(words, entities, opens_sentence)
     else:

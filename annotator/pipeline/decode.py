@@ -1,6 +1,6 @@
 """The decode stage: from the network's outputs to rows of the token table."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pyarrow as pa
@@ -66,15 +66,13 @@ class Decoder:
 
 def _widened(outputs: Outputs) -> Outputs:
     """Engines send the narrowest types that serve, and sums in those would overflow."""
-    arrays = {item.name: getattr(outputs, item.name) for item in fields(outputs) if item.name != "begins"}
-    return Outputs(
-        outputs.begins.astype(bool, copy=False),
-        **{
-            name: array.astype(np.float32 if array.dtype.kind == "f" else np.int32, copy=False)
-            for name, array in arrays.items()
-            if array is not None
-        },
-    )
+    wide = {
+        name: array.astype(np.float32 if array.dtype.kind == "f" else np.int32, copy=False)
+        for name in (item.name for item in fields(outputs))
+        # Features are most of the labels, and are only compared.
+        if name not in ("begins", "feats") and (array := getattr(outputs, name)) is not None
+    }
+    return replace(outputs, **wide)
 
 
 def _places(block: Block, firsts: np.ndarray, offsets: np.ndarray, numbering: Numbering) -> Columns:

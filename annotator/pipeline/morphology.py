@@ -25,6 +25,8 @@ SURE = (0.5, 0.9)
 """The confidences that divide the levels of sureness. Above the first, a known word's tag stands: the network
 has seen the dictionary's, and its treebank may differ."""
 _FAMILY_LETTERS = 3
+_NO_WORDS = np.array([np.iinfo(np.int64).max]), np.array([-1], np.int32)
+"""An index has rising keys, and each one's word. The last key is above any real one."""
 
 
 class Morphology:
@@ -44,26 +46,40 @@ class Morphology:
         self._use_correction = use_correction
         self._word_cache: WordCache | None = None
         self._table = WordTable()
-        self._ids: dict[int, int] = {}
+        self._index = _NO_WORDS
 
     def words(self, word_cache: WordCache, entries: np.ndarray, choices: Outputs) -> Words:
         """`entries` and `choices` have a row for each segment."""
         if word_cache is not self._word_cache:
-            self._word_cache, self._table, self._ids = word_cache, WordTable(), {}
+            self._word_cache, self._table, self._index = word_cache, WordTable(), _NO_WORDS
         confidence = choices.tag_confidence
         sureness = None if confidence is None else np.searchsorted(SURE, confidence)
         chosen = [0 if each is None else each for each in (choices.tag, choices.rule, choices.case, sureness)]
         shape = len(word_cache.entries), *map(len, self._inventories)
         keys, places = distinct_numbers(np.ravel_multi_index((entries, *chosen), shape))
-        ids = np.fromiter(map(self._ids.get, keys.tolist(), repeat(-1)), np.intp, len(keys))
-        new = np.flatnonzero(ids < 0)
-        ids[new] = len(self._table.words) + np.arange(len(new))
-        self._table.words += self._new_words(word_cache, *np.unravel_index(keys[new], shape))
-        self._ids.update(zip(keys[new].tolist(), ids[new].tolist(), strict=True))
+        ids = self._ids(word_cache, keys, shape)
         words = Words(self._table, ids.take(places), confidence)
         if confidence is not None and isinstance(word_cache.analyser, UserAnalyser):
             words.confidence = np.where(words.facts(IS_SETTLED) & words.facts(IS_RETAGGED), 1, confidence)
         return words
+
+    def _ids(self, word_cache: WordCache, keys: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+        """Those of the words with these distinct keys. Any that are new join the table."""
+        order = np.argsort(keys)
+        keys, (known_keys, known_ids) = keys[order], self._index
+        places = np.searchsorted(known_keys, keys)
+        ids = known_ids[places]
+        new = np.flatnonzero(known_keys[places] != keys)
+        if len(new):
+            ids[new] = len(self._table.words) + np.arange(len(new))
+            self._table.words += self._new_words(word_cache, *np.unravel_index(keys[new], shape))
+            self._index = (
+                np.insert(known_keys, places[new], keys[new]),
+                np.insert(known_ids, places[new], ids[new]),
+            )
+        in_order = np.empty(len(ids), np.intp)
+        in_order[order] = ids
+        return in_order
 
     def _new_words(self, word_cache: WordCache, entries: np.ndarray, *chosen: np.ndarray) -> list[Word]:
         labels = (names[ids].tolist() for names, ids in zip(self._inventories, chosen, strict=True))

@@ -54,7 +54,7 @@ class UniversalDecoder:
         upos = self._settle_upos(given, proposals, pa.array(words["token"]), lemma_traits)
         traits, are_permitted = self._feature_traits(upos, feats)
         if KEEPS_UPOS in words:  # A verb that the user listed may still be an auxiliary.
-            is_listed_verb = np.isin(upos, (_AUX, _VERB)) & (lemma_traits != Trait.NONE)
+            is_listed_verb = ((upos == _AUX) | (upos == _VERB)) & (lemma_traits != Trait.NONE)
             lemma_traits[np.asarray(words[KEEPS_UPOS]) & ~is_listed_verb] = Trait.SETTLED
 
         if self._is_polish:

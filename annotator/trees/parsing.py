@@ -36,7 +36,7 @@ class Proposals(NamedTuple):
     def cells(self, segments: np.ndarray, heads: np.ndarray) -> np.ndarray:
         """Where the arcs from these heads to these segments stand in `scores`."""
         lengths = np.diff(self.offsets)
-        sentences = np.repeat(np.arange(len(lengths)), lengths)[segments]
+        sentences = np.searchsorted(self.offsets, segments, "right") - 1
         places = segments - self.offsets[sentences]
         rows = offsets_of(lengths**2)[sentences] + places * lengths[sentences]
         return rows + np.where(heads == 0, places, heads - 1)
@@ -46,9 +46,12 @@ class Proposals(NamedTuple):
 
         The classifier learnt from true arcs alone, and finds no relation that suits a false one well.
         """
-        segments, ranks = np.nonzero(self.heads[:, 1:])
-        gains = self.logits[segments, ranks + 1, 0] - self.logits[segments, 0, 0]
-        self.scores[self.cells(segments, self.heads[segments, ranks + 1])] += RELATION_WEIGHT * gains
+        lengths = np.diff(self.offsets)
+        rows = offsets_of(np.repeat(lengths, lengths))
+        for rank in range(1, self.heads.shape[1]):
+            heads, gains = self.heads[:, rank], self.logits[:, rank, 0] - self.logits[:, 0, 0]
+            segments = np.flatnonzero(heads)
+            self.scores[(rows[:-1] + heads - 1)[segments]] += RELATION_WEIGHT * gains[segments]
 
 
 class SegmentFacts(NamedTuple):
