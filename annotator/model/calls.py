@@ -28,8 +28,9 @@ class Sizes:
 
 
 # The small encoder's time goes to starting kernels, and a pretrained one's to arithmetic on padding too.
+# Its bucket gives each of an H100's 132 multiprocessors one tile of a product.
 SMALL = Sizes((8, 16, 24, 32, 48, 64, 96, 160, 400), bucket=8192, call=50_000)
-PRETRAINED = Sizes((16, 24, 32, 40, 48, 56, 64, 80, 96, 128, 192, 320, 512), bucket=4096, call=200_000)
+PRETRAINED = Sizes((16, 24, 32, 40, 48, 56, 64, 80, 96, 128, 192, 320, 512), bucket=4224, call=200_000)
 
 ARC_STEPS = 45
 """An arc's score travels as a byte: this times the root of how far it lies below its dependent's best."""

@@ -36,8 +36,8 @@ class GpuEngine(LocalEngine):
     def __init__(
         self, network: nn.Module, folder: ModelFolder, device: torch.device, *, bfloat16: bool
     ) -> None:
-        for module in network.modules():
-            if bfloat16 and isinstance(module, nn.Linear | nn.Conv2d):
+        for name, module in network.named_modules():
+            if bfloat16 and (isinstance(module, nn.Linear | nn.Conv2d) or name == "encoder.transformer"):
                 module.to(torch.bfloat16)  # Once, where autocast would do it for every bucket.
         self.network = network.to(device).eval()
         self.device: torch.device = device

@@ -92,7 +92,8 @@ def test_a_sentences_outputs_are_the_same_in_any_company(fast, engine):
 @needs_gpu
 def test_a_network_that_cannot_be_recorded_still_runs(fast, engine):
     network = load_merged_network(fast.folder)
-    network.register_forward_pre_hook(lambda _, arguments: arguments[0]["mask"].all().item() and None)
+    looks = []
+    network.register_forward_pre_hook(lambda _, arguments: looks.append(arguments[0]["mask"].all().item()))
     waiting = GpuEngine(network, fast.folder, torch.device(DEVICE), bfloat16=True)
     (batch,) = prepared(fast.folder, [TEXT])
     np.testing.assert_array_equal(waiting.run(batch).arcs, engine.run(batch).arcs)

@@ -1,5 +1,6 @@
 """Any Hugging Face encoder, whole or as adapters on frozen weights."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -87,7 +88,10 @@ class PretrainedEncoder(nn.Module):
         flags = inputs["flags"].float()
         # The added last row is for special subwords.
         hints = functional.pad(self.dictionary_input(flags).flatten(0, 1), (0, 0, 0, 1))
-        states = self._transform(inputs, hints[inputs["subword_piece"]]).flatten(0, 1)
+        # Autocast would take an encoder that is wholly in bfloat16 back to float32 at each norm.
+        is_narrow = self.transformer.dtype == torch.bfloat16
+        with torch.autocast(hints.device.type, enabled=False) if is_narrow else nullcontext():
+            states = self._transform(inputs, hints[inputs["subword_piece"]]).flatten(0, 1).float()
         read = states[inputs["piece_subword"]]
         if "piece_last_subword" in inputs:  # It holds the ending, which frozen layers would not pass on.
             read = read + states[inputs["piece_last_subword"]]

@@ -48,6 +48,8 @@ class Trainer:
         self.objective = objective.to(device)
         self.dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
         encoder = objective.network.encoder
+        # cuDNN makes a plan for each new shape of a convolution, which takes ten times as long as a step.
+        torch.backends.cudnn.enabled = False
         if device.type == "cpu" and not isinstance(encoder, SmallEncoder):
             encoder.use_plain_attention()
             if self.dtype == torch.float32:
