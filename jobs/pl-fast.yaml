@@ -12,7 +12,7 @@ encoder:
   kind: small
   subwords_from: FacebookAI/xlm-roberta-large
   n_subwords: 16000
-  n_features: 52000
+  n_features: 48000
 raw_text: ["${data}/text"]
 raw_text_credit: >-
   KWJP samples (IPI PAN, CC BY 4.0), Sejm speeches and statutes (official material), ELTeC-pol (public domain),
@@ -71,8 +71,8 @@ corpora:
 weights: {tag: 1.5, dependencies: 2, ud: 1.2, entities: 3, spines: 0.3, feats: 0.3}
 min_rule_count: 10
 epochs: 30
-patience: 30
+patience: 100
 decay_share: 0.8
 batch_size: 16000
-learning_rate: 0.005
-dropout: 0.15
+learning_rate: 0.007
+dropout: 0.2

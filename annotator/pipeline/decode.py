@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 from annotator.columns import TOKENS, Columns
 from annotator.model.values import Outputs
 from annotator.model.vocabulary import Vocabulary
+from annotator.pipeline.entities import EntityLabeller
 from annotator.pipeline.prepare import Block
 from annotator.pipeline.trees import TreeDecoder
 from annotator.pipeline.words import WordDecoder
 from annotator.text.characters import Gap, as_written
-from annotator.trees.entities import EntityDecoder
 
 
 class Numbering:
@@ -34,8 +34,7 @@ class Decoder:
         labels = vocabulary.labels
         self._words = WordDecoder(vocabulary, correct=correct)
         self._trees = TreeDecoder(vocabulary)
-        self._entity_labels = pa.array(labels.get("ne", []), pa.string())
-        self._entities = EntityDecoder(labels["ne"]) if "ne" in labels else None
+        self._entities = EntityLabeller(labels["ne"]) if "ne" in labels else None
 
     def decode(self, block: Block, outputs: Outputs, numbering: Numbering) -> pa.RecordBatch:
         outputs = _widened(outputs)
@@ -49,10 +48,8 @@ class Decoder:
         columns |= self._trees.columns(block, outputs, firsts, offsets, columns)
         columns["token"] = _tokens(block, firsts, pa.array(columns["normal"], pa.string()))
         if self._entities and outputs.ne_scores is not None and outputs.ne_ids is not None:
-            labels = self._entities.decode(
-                outputs.ne_scores.take(firsts, 0), outputs.ne_ids.take(firsts, 0), offsets
-            )
-            columns["ne"] = self._entity_labels.take(labels)
+            scores, ids = outputs.ne_scores.take(firsts, 0), outputs.ne_ids.take(firsts, 0)
+            columns["ne"] = self._entities.column(scores, ids, offsets, block.pieces.part[firsts], columns)
         return pa.record_batch(
             [
                 pa.array(columns[field.name], field.type)

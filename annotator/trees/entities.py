@@ -39,7 +39,7 @@ def to_spans(labels: Iterable[str | None]) -> list[Entity]:
     spans: list[Entity] = []
     open_spans: list[int] = []
     for index, label in enumerate(labels):
-        stack = _stack(label)
+        stack = stack_of(label)
         for depth, (begins, type_) in enumerate(stack):
             if not begins and depth < len(open_spans) and spans[open_spans[depth]].type == type_:
                 spans[open_spans[depth]] = spans[open_spans[depth]]._replace(end=index + 1)
@@ -113,7 +113,7 @@ def respell(labels: Sequence[str | None], spelling: str) -> list[str | None]:
 
 def transitions(labels: Sequence[str]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """`allowed[before, after]` and `allowed_first[label]`: 1 where the labels are well-formed IOB2."""
-    stacks = [_stack(label) for label in labels]
+    stacks = [stack_of(label) for label in labels]
     # For each stack of types, the labels that leave it open.
     leaving_open: dict[tuple[str, ...], list[int]] = {}
     for number, stack in enumerate(stacks):
@@ -155,7 +155,7 @@ class EntityDecoder:
         return labels
 
 
-def _stack(label: str | None) -> list[tuple[bool, str]]:
+def stack_of(label: str | None) -> list[tuple[bool, str]]:
     """For each level, whether it begins an entity, and the type."""
     if not label or label == OUTSIDE:
         return []
