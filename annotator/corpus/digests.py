@@ -71,7 +71,7 @@ def digests_of(item: Record | Reject) -> bytes:
     if isinstance(item, Reject):
         return _PACKED.pack(0, 0, *file_digests(item.source), 0, False)
     document = item.document
-    text, given = text_digest(document.text), own_id(document.id, item.source)
+    text, given = item.text_digest or text_digest(document.text), own_id(document.id, item.source)
     content = _digest(f"{text} {given!r} {item.metadata}".encode(errors="surrogatepass"))
     own = 0 if given is None else id_key(given) >> 32 | 1
     is_segmented = document.sentences is not None or bool(document.unsegmented)

@@ -4,9 +4,10 @@ import logging
 import os
 import re
 import stat
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -27,6 +28,7 @@ _WILDCARD = re.compile(r"[*?\[]")
 
 _UNREAD = "unread"
 _REMOTE_THREADS = 64
+_FILES_WORTH_A_LISTING = 64
 
 
 class _Found(NamedTuple):
@@ -90,10 +92,11 @@ def discover(
 
 def look_again(sources: list[InputSource]) -> Iterator[InputSource | None]:
     """Each source as its file is now, or None if that is gone."""
+    listed = _listed_together(sources)
 
     def look(source: InputSource) -> InputSource | None:
         try:
-            found = _stat(source.filesystem, source.path)
+            found = listed.get(source.location) or _stat(source.filesystem, source.path)
             if found is None:
                 return None
             is_read = source.fingerprint != _UNREAD
@@ -109,6 +112,25 @@ def look_again(sources: list[InputSource]) -> Iterator[InputSource | None]:
     with ThreadPoolExecutor(_REMOTE_THREADS) as pool:
         for first in range(0, len(sources), batch := 16 * _REMOTE_THREADS):
             yield from pool.map(look, sources[first : first + batch])
+
+
+def _listed_together(sources: list[InputSource]) -> dict[str, _Found]:
+    """By location, those that share a folder of a store with many others. One request lists a thousand."""
+    folders: dict[str, list[InputSource]] = defaultdict(list)
+    for source in sources:
+        if not (source.is_named or isinstance(source.filesystem, LocalFileSystem)):
+            folders[source.path.rpartition("/")[0]].append(source)
+    listed: dict[str, _Found] = {}
+    for folder, own in folders.items():
+        if len(own) >= _FILES_WORTH_A_LISTING:
+            with suppress(OSError):
+                files = {
+                    file.path: file
+                    for file in _list(own[0].filesystem, folder, recursive=False)
+                    if not file.is_folder
+                }
+                listed.update((source.location, files[source.path]) for source in own if source.path in files)
+    return listed
 
 
 def _unlinked(sources: list[InputSource], known: Mapping[str, str]) -> list[InputSource]:

@@ -1,7 +1,7 @@
 """What reading gives: each record of an input ends as a document or as a reject."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from annotator.extraction.result import Turn
 from annotator.text.document import Document
@@ -16,6 +16,7 @@ class Record:
     `position` is the record's first line, or its row in Parquet. `metadata` is a JSON object.
     `was_annotated` says that the file gave it lemmas, tags, trees or entities, which are not kept.
     `speakers` are in text order and do not overlap. Text outside them has no speaker.
+    `text_digest` is there if a worker has worked it out, to spare the driver that.
     """
 
     document: Document
@@ -24,6 +25,7 @@ class Record:
     metadata: str = "{}"
     was_annotated: bool = False
     speakers: tuple[Turn, ...] = ()
+    text_digest: int | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

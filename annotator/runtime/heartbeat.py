@@ -67,6 +67,11 @@ class Listener:
         self._seconds_left = first_beat_within
         self._listened_at = time.monotonic()
 
+    @property
+    def is_due(self) -> bool:
+        """Whether to ask for a beat. Asking costs the driver time, so it lets a tenth of the silence pass."""
+        return not 0.9 * SILENCE_SECONDS < self._seconds_left <= SILENCE_SECONDS
+
     def is_silent(self, *, has_beaten: bool) -> bool:
         before, self._listened_at = self._listened_at, time.monotonic()
         self._seconds_left -= min(self._listened_at - before, BEAT_SECONDS)

@@ -132,10 +132,9 @@ class Passes:
             self._feed.expect(self._backlog.unread - self._begun)
             self._annotate(model.base, self._backlog.unannotated)
             self._look_again()
+        # A shard that began early may lie in a known copy, whose original came later.
         if overtaken := self._backlog.unannotated & self._begun & self.done.annotated:
-            self._annotate(
-                model.base, overtaken
-            )  # They lie in a known copy, and a later file is its original.
+            self._annotate(model.base, overtaken)
             self._look_again()
         if by_maker := self._backlog.by_maker:
             for maker, shards in by_maker.items():

@@ -156,7 +156,7 @@ class RayPool:
                     if member.starting:
                         self._count_failed_start(f"the last one {NO_PROGRESS}")
                 elif has_answered or not beat:
-                    member.beat = member.actor.beat.remote().future()
+                    member.beat = member.actor.beat.remote().future() if member.listener.is_due else None
 
     def _start_and_stop_actors(self, n_wanted: int) -> None:
         resources = ray.cluster_resources()

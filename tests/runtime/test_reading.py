@@ -18,7 +18,7 @@ from annotator.corpus.planning import planner
 from annotator.corpus.reading import Wanted
 from annotator.corpus.storage import Storage
 from annotator.errors import UserError
-from annotator.inputs import ReadOptions, discover, fetching, read, reading
+from annotator.inputs import ReadOptions, discover, discovery, fetching, read, reading
 from annotator.inputs.file import InputFile
 from annotator.plumbing.progress import Display
 from annotator.runtime import dispatcher, passes
@@ -38,6 +38,7 @@ class Shuffled:
 
     def __init__(self, seed=0, losses=0.0):
         self.reader = ParallelReader(self, Display())
+        self.reader.is_planning = seed % 2 == 0
         self.n_answers = Counter()
         self._chance, self._losses, self._workers, self._flying = random.Random(seed), losses, {}, {}
         for number in range(self.n_workers):
@@ -204,6 +205,15 @@ def test_reading_stops_where_the_shards_do(tmp_path, small_packets, parsed):
     assert 30 <= len(parsed) < 60
 
 
+def test_once_the_plan_is_made_nothing_more_is_begun_until_a_shard_waits(tmp_path, small_packets, parsed):
+    sources, workers = discover([write(tmp_path / "a.tar", tar_of(nkjp(100)))]), Shuffled(seed=1)
+    with closing(workers.reader):
+        assert next(workers.reader.read(sources[0], OPTIONS)).document.text == "Tekst 0."
+        for _ in range(100):
+            workers.turn(wait=False)
+    assert len(parsed) < 30
+
+
 def test_a_store_that_breaks_off_its_answers_rejects_nothing(s3, proxy):
     files = nkjp(2) | {"a.jsonl": json_lines({"text": "Kot. " * 9000}), "b.zip": zip_of({"a.txt": "Pies."})}
     for name, content in files.items():
@@ -212,6 +222,19 @@ def test_a_store_that_breaks_off_its_answers_rejects_nothing(s3, proxy):
     proxy.fail_each_request_once("cut short")
     with closing(workers.reader):
         assert workers.read(discover([s3])) == expected
+
+
+def test_a_folder_of_a_store_is_listed_and_not_asked_about_file_by_file(s3, proxy, monkeypatch):
+    monkeypatch.setattr(discovery, "_FILES_WORTH_A_LISTING", 3)
+    storage = Storage.at(s3)
+    for name in ("a.txt", "b.txt", "c.txt", "d/text.xml", "d/header.xml"):
+        storage.write(name, b"Kot.")
+    proxy.reset()
+    sources = discover([s3])
+    storage.write("b.txt", b"Pies.")
+    now = list(discovery.look_again(sources[:3]))
+    assert [one == other for one, other in zip(now, sources, strict=False)] == [True, False, True]
+    assert not [request for request in proxy.requests if "a.txt" in str(request) or "header" in str(request)]
 
 
 def test_a_file_that_the_drivers_machine_cannot_read_stops_the_job(tmp_path, monkeypatch):

@@ -90,7 +90,10 @@ class ParallelReader(Reader):
         return stream.request(), partial(self._receive, stream, worker)
 
     def _choose(self, worker: Member) -> Stream | None:
-        """Unpacking goes first while there is room for it: one file's can't be shared out."""
+        """Unpacking goes first while there is room for it: one file's can't be shared out.
+
+        Once the plan is made, more is begun only while a shard waits, so a resumed job soon commits some.
+        """
         has_room = len(self._unparsed) < _UNPARSED_A_WORKER * (self._dispatcher.n_workers + 1)
         may_run_ahead = not self._spool.is_full
         if may_run_ahead and has_room and (own := self._open.get(worker)) and own.is_wanted:
@@ -99,7 +102,7 @@ class ParallelReader(Reader):
             return self._awaited
         queues = [self._local_batches] if has_room and worker.is_local else []
         queues += [self._unparsed, self._batches] if has_room else [self._unparsed]
-        for queue in queues if may_run_ahead else ():
+        for queue in queues if may_run_ahead and (self.is_planning or self._awaited) else ():
             while queue:
                 if (stream := heappop(queue)).is_wanted and self._suits(stream, worker):
                     return stream

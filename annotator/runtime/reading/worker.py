@@ -5,13 +5,14 @@ import signal
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from pyarrow.fs import FileSystem, LocalFileSystem
 
+from annotator.corpus.digests import text_digest
 from annotator.errors import InputError, UserError
-from annotator.inputs import InputSource, Reject
+from annotator.inputs import InputSource, Record, Reject
 from annotator.inputs.discovery import look_again
 from annotator.inputs.entries import Entry, Unparsed
 from annotator.inputs.fetching import Batch, Fetcher
@@ -156,6 +157,8 @@ class _Packer:
         return not self._entries
 
     def add(self, source: int, entry: Entry) -> None:
+        if isinstance(entry, Record) and not entry.text_digest:
+            entry = replace(entry, text_digest=text_digest(entry.document.text))
         self._entries.append((source, entry))
         self._weight += weight_of(entry)
         if self._weight >= PACKET_WEIGHT:
