@@ -23,11 +23,11 @@ from annotator.inputs.passed_over import PassedOver
 from annotator.inputs.records import storable
 from annotator.inputs.source import InputSource
 from annotator.plumbing.locations import resolve
+from annotator.plumbing.store import N_CONNECTIONS
 
 _WILDCARD = re.compile(r"[*?\[]")
 
 _UNREAD = "unread"
-_REMOTE_THREADS = 64
 _FILES_WORTH_A_LISTING = 64
 
 
@@ -109,8 +109,8 @@ def look_again(sources: list[InputSource]) -> Iterator[InputSource | None]:
     if all(isinstance(source.filesystem, LocalFileSystem) for source in sources):
         yield from map(look, sources)
         return
-    with ThreadPoolExecutor(_REMOTE_THREADS) as pool:
-        for first in range(0, len(sources), batch := 16 * _REMOTE_THREADS):
+    with ThreadPoolExecutor(N_CONNECTIONS) as pool:
+        for first in range(0, len(sources), batch := 16 * N_CONNECTIONS):
             yield from pool.map(look, sources[first : first + batch])
 
 

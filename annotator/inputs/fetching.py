@@ -9,11 +9,11 @@ from pyarrow.fs import FileSystem
 from annotator.inputs.names import is_archive, tei_header_of
 from annotator.inputs.options import ReadOptions
 from annotator.inputs.source import InputSource, Progress, open_stored
+from annotator.plumbing.store import N_CONNECTIONS
 from annotator.plumbing.unpacking.streams import BLOCK
 
 SMALL_BYTES = 1 << 21
 _FILE_BYTES = 1 << 12  # What a file costs besides its content.
-_N_THREADS = 64
 
 Batch = list[tuple[InputSource, ReadOptions]]
 
@@ -43,7 +43,7 @@ class Fetcher:
     """Holds a batch's small files in memory, and their headers."""
 
     def __init__(self, batch: Batch) -> None:
-        self._threads = ThreadPoolExecutor(_N_THREADS)
+        self._threads = ThreadPoolExecutor(N_CONNECTIONS)
         self._files: dict[tuple[str, str], Future[bytes | None]] = {}
         for source, options in batch:
             if bytes_to_read(source, options) <= SMALL_BYTES:

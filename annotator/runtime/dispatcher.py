@@ -40,6 +40,8 @@ class Work(Protocol):
 
     def take(self, worker: Member) -> Order | None: ...
 
+    def show_progress(self) -> None: ...
+
 
 class Dispatcher:
     """`works` are served in their order. A Ray that it starts lives until it is closed."""
@@ -89,6 +91,8 @@ class Dispatcher:
                 wait = False
             elif self._child_annotates or not worker.is_local:
                 self.has_idle_worker = True
+        for work in self.works:
+            work.show_progress()
         if wait and not self._flying:
             time.sleep(_POLL_SECONDS)
         for future in wait_for(self._flying, _POLL_SECONDS if wait else 0, FIRST_COMPLETED).done:

@@ -59,8 +59,6 @@ class Scheduler:
 
     def prepare(self) -> None:
         self._meter.tick(self._dispatcher.n_workers, self._dispatcher.n_encoders)
-        if self._is_shown:
-            self._meter.show(self._display)
         while self._unloaded and not (self._ready or self._is_loading):
             self._is_loading, start = True, time.perf_counter()
             try:
@@ -69,6 +67,10 @@ class Scheduler:
                 self._failures[str(error)] = None
             self._is_loading = False
             self._meter.has_read(time.perf_counter() - start)
+
+    def show_progress(self) -> None:
+        if self._is_shown:
+            self._meter.show(self._display)
 
     def take(self, worker: Member) -> Order | None:
         if not self._ready or any(task.must_run_alone for task in self._flying):

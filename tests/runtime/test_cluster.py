@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 from corpus_support import contents, rows
+from faults_support import command
 from runtime_support import ONE_A_SHARD, PATIENCE, TRAPS, Hold, Job, commits, kill_all, wait_for, write_texts
-from support import annotator
 
 from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
@@ -80,9 +80,7 @@ def test_nodes_come_and_go_with_a_custom_model_and_output_on_s3(cluster, tmp_pat
         hold.worker(job)
         hold.release()
         job.finish()
-    assert annotator(
-        "run", source, "--output", tmp_path / "calm", "--workers", 1, "--gpus", 0, *ONE_A_SHARD
-    ).stdout
+    command("run", source, "--output", tmp_path / "calm", *ONE_A_SHARD)
     calm = contents(tmp_path / "calm")
     assert {name: Storage.at(s3).read(name) for name in calm} == calm
     assert verify(Corpus.open(s3)) == []

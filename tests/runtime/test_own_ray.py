@@ -8,8 +8,9 @@ from contextlib import suppress
 
 import psutil
 from corpus_support import contents, rows
+from faults_support import command
 from runtime_support import ONE_A_SHARD, Hold, Job, commits, is_gone, wait_for, write_texts
-from support import annotator
+from support import annotator, in_process
 
 from annotator.corpus.checking.verify import verify
 from annotator.corpus.reader import Corpus
@@ -40,7 +41,7 @@ def test_a_job_survives_its_worker_its_driver_and_ctrl_c(tmp_path, short_folder)
         assert all(address.is_loopback for address in seen)
 
         def status():
-            found = json.loads(annotator("status", out, "--json").stdout)
+            found = json.loads(in_process("status", out, "--json").stdout)
             return found if found["seconds_left"] is not None else None
 
         running = wait_for(status, job)
@@ -69,9 +70,7 @@ def test_a_job_survives_its_worker_its_driver_and_ctrl_c(tmp_path, short_folder)
 
     assert annotator("run", *arguments).returncode == 0
     assert done.items() < commits(out).items()
-    assert annotator(
-        "run", source, "--output", tmp_path / "calm", "--workers", 1, "--gpus", 0, *ONE_A_SHARD
-    ).stdout
+    command("run", source, "--output", tmp_path / "calm", *ONE_A_SHARD)
     assert contents(out) == contents(tmp_path / "calm")
 
 
@@ -93,5 +92,5 @@ def test_an_encoder_on_a_logical_gpu_serves_two_workers_and_is_replaced(tmp_path
     assert verify(corpus) == []
     assert rows(out, "rejected") == []
     assert {shard.record.engine for shard in corpus.shards} == {"torch"}
-    stages = json.loads(annotator("status", out, "--json").stdout)["run"]["stages"]
+    stages = json.loads(in_process("status", out, "--json").stdout)["run"]["stages"]
     assert min(stages["encode"]["busy"], stages["decode"]["waiting"]) > 0

@@ -11,7 +11,7 @@ import pytest
 from corpus_support import contents, rows, write_jsonl
 from faults_support import TINY, command
 from runtime_support import ONE_A_SHARD, SENTENCES, Hold, Job, commits, is_gone, wait_for, write_texts
-from support import annotator
+from support import annotator, in_process
 
 from annotator import load
 from annotator.corpus.checking.verify import verify
@@ -76,7 +76,7 @@ def test_a_wholly_unreadable_input_fails_the_run_and_spares_the_rest(tmp_path):
 def test_a_mistake_gets_one_line_and_leaves_nothing(tmp_path, arguments, message):
     write_texts(tmp_path / "a.jsonl", 1)
     (tmp_path / "job.yaml").write_text("inputs: [a.jsonl]\noutput: out\nwrokers: 2\n")
-    result = annotator("run", *arguments.split(), cwd=tmp_path)
+    result = in_process("run", *arguments.split(), cwd=tmp_path)
     assert result.returncode != 0
     (line,) = result.stderr.splitlines()
     assert message in line

@@ -76,6 +76,8 @@ class ParallelReader(Reader):
     def prepare(self) -> None:
         for worker in [worker for worker in self._open if worker.is_gone and not self._open[worker].is_busy]:
             self._queue(self._open.pop(worker))
+
+    def show_progress(self) -> None:
         if self.is_planning:
             show_reading(self._display, self._n_bytes_read, self._n_bytes)
 
