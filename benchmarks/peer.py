@@ -20,7 +20,7 @@ from measuring import read_texts
 
 import annotator
 
-TURN_CHARACTERS = 1_000_000
+TURN_CHARACTERS = 400_000
 
 # Each defines `name`, `count(texts)` and `stages`.
 ANNOTATOR = """
