@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 from itertools import chain, pairwise
-from sys import intern
 
 import numpy as np
 import pyarrow as pa
@@ -110,10 +109,9 @@ def _words(inside: dict[str, pa.Array], starts: np.ndarray) -> tuple[NameWord, .
 
 
 def _shared(strings: pa.Array) -> list[str]:
-    """Equal strings as one object, so that keys are small and quickly compared. A null is empty."""
+    """Equal strings as one object, so that keys are small and quickly hashed. A null is empty."""
     values, index = coded(strings)
-    distinct = np.array([intern(value or "") for value in values.to_pylist()], object)
-    return list(distinct[index])
+    return list(np.asarray(values.fill_null(""))[index])
 
 
 @lru_cache(maxsize=1 << 14)

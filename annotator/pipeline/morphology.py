@@ -1,19 +1,18 @@
 """From the network's choices to each word's lemma and tag, before its neighbours have a say."""
 
-from itertools import repeat
 from zlib import crc32
 
 import numpy as np
 
+from annotator.kernels.lemmatising import confirmed_lemmas
 from annotator.model.features import commonness
 from annotator.model.values import Outputs
 from annotator.model.vocabulary import Vocabulary
 from annotator.pipeline.overrides import user_word
 from annotator.pipeline.word_table import IS_RETAGGED, IS_SETTLED, Word, Words, WordTable
-from annotator.plumbing.hashing import distinct_numbers
 from annotator.text.correction import correct
 from annotator.text.dictionary import Analyser
-from annotator.text.lemmas import CASES, LOWER, apply_rule
+from annotator.text.lemmas import CASES, LOWER, apply_rule, rule_parts
 from annotator.text.pieces import Entry
 from annotator.text.unknown.foreign import odds_of
 from annotator.text.unknown.guessing import Guess, Prediction
@@ -25,8 +24,6 @@ SURE = (0.5, 0.9)
 """The confidences that divide the levels of sureness. Above the first, a known word's tag stands: the network
 has seen the dictionary's, and its treebank may differ."""
 _FAMILY_LETTERS = 3
-_NO_WORDS = np.array([np.iinfo(np.int64).max]), np.array([-1], np.int32)
-"""An index has rising keys, and each one's word. The last key is above any real one."""
 
 
 class Morphology:
@@ -41,50 +38,48 @@ class Morphology:
             np.array(CASES if "rule" in labels else [LOWER], object),
             np.arange(len(SURE) + 1),
         ]
+        self._rule_parts = np.fromiter(map(rule_parts, labels.get("rule", [])), object)
         self._commonness = commonness(vocabulary)
         self._taught_lemmas = vocabulary.taught_lemmas
         self._use_correction = use_correction
         self._word_cache: WordCache | None = None
         self._table = WordTable()
-        self._index = _NO_WORDS
 
     def words(self, word_cache: WordCache, entries: np.ndarray, choices: Outputs) -> Words:
         """`entries` and `choices` have a row for each segment."""
         if word_cache is not self._word_cache:
-            self._word_cache, self._table, self._index = word_cache, WordTable(), _NO_WORDS
+            self._word_cache, self._table = word_cache, WordTable()
         confidence = choices.tag_confidence
         sureness = None if confidence is None else np.searchsorted(SURE, confidence)
         chosen = [0 if each is None else each for each in (choices.tag, choices.rule, choices.case, sureness)]
         shape = len(word_cache.entries), *map(len, self._inventories)
-        keys, places = distinct_numbers(np.ravel_multi_index((entries, *chosen), shape))
-        ids = self._ids(word_cache, keys, shape)
-        words = Words(self._table, ids.take(places), confidence)
+        ids = self._table.ids(
+            np.ravel_multi_index((entries, *chosen), shape),
+            lambda keys: self._new_words(word_cache, *np.unravel_index(keys, shape)),
+        )
+        words = Words(self._table, ids, confidence)
         if confidence is not None and isinstance(word_cache.analyser, UserAnalyser):
             words.confidence = np.where(words.facts(IS_SETTLED) & words.facts(IS_RETAGGED), 1, confidence)
         return words
 
-    def _ids(self, word_cache: WordCache, keys: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-        """Those of the words with these distinct keys. Any that are new join the table."""
-        order = np.argsort(keys)
-        keys, (known_keys, known_ids) = keys[order], self._index
-        places = np.searchsorted(known_keys, keys)
-        ids = known_ids[places]
-        new = np.flatnonzero(known_keys[places] != keys)
-        if len(new):
-            ids[new] = len(self._table.words) + np.arange(len(new))
-            self._table.words += self._new_words(word_cache, *np.unravel_index(keys[new], shape))
-            self._index = (
-                np.insert(known_keys, places[new], keys[new]),
-                np.insert(known_ids, places[new], ids[new]),
-            )
-        in_order = np.empty(len(ids), np.intp)
-        in_order[order] = ids
-        return in_order
+    def _new_words(self, word_cache: WordCache, entry_ids: np.ndarray, *chosen: np.ndarray) -> list[Word]:
+        analyser, entries = word_cache.analyser, [word_cache.entries[index] for index in entry_ids.tolist()]
+        tags, *others = (names[ids].tolist() for names, ids in zip(self._inventories, chosen, strict=True))
+        # Most words are lower-case ones that the dictionary confirms, and need none of the steps of `_word`.
+        lemmas: list[str | None] = [None] * len(entries)
+        if self._corrects(analyser) and len(self._rule_parts) and not isinstance(analyser, UserAnalyser):
+            _, rules, cases, _ = chosen
+            tried = np.where(cases == CASES.index(LOWER), self._rule_parts[rules], np.array(None))
+            lemmas = confirmed_lemmas(entries, tags, tried.tolist())
+        return [
+            Word(entry.form, lemma, tag, odds_of(entry.form, is_known=True))
+            if lemma and lemma.islower() and entry.form not in self._taught_lemmas
+            else self._word(analyser, entry, tag, rule, case, sureness)
+            for lemma, entry, tag, rule, case, sureness in zip(lemmas, entries, tags, *others, strict=True)
+        ]
 
-    def _new_words(self, word_cache: WordCache, entries: np.ndarray, *chosen: np.ndarray) -> list[Word]:
-        labels = (names[ids].tolist() for names, ids in zip(self._inventories, chosen, strict=True))
-        own_entries = map(word_cache.entries.__getitem__, entries.tolist())
-        return list(map(self._word, repeat(word_cache.analyser), own_entries, *labels))
+    def _corrects(self, analyser: Analyser) -> bool:
+        return self._use_correction and analyser.is_polish
 
     def _word(
         self, analyser: Analyser, entry: Entry, tag: str | None, rule: str | None, case: str, sureness: int
@@ -101,8 +96,7 @@ class Morphology:
                 is_retagged=bool(tag and own.tag),
                 is_settled=True,
             )
-        can_correct = self._use_correction and analyser.is_polish
-        if not (lemma and tag and can_correct) or lemma in self._taught_lemmas.get(form, ()):
+        if not (lemma and tag and self._corrects(analyser)) or lemma in self._taught_lemmas.get(form, ()):
             return Word(form, lemma, tag, is_settled=True)
         return self._corrected(entry, analyser, lemma, tag, case, sureness)
 

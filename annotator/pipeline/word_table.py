@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from annotator.arrays import Growing
+from annotator.plumbing.hashing import distinct_numbers
 from annotator.text.unknown.guessing import Guess
 
 N_FAMILIES = 1 << 33
@@ -42,9 +43,29 @@ class WordTable:
 
     def __init__(self) -> None:
         self.words: list[Word] = []
+        # Rising keys, and each one's word. The last key is above any real one.
+        self._keys, self._ids = np.array([np.iinfo(np.int64).max]), np.array([-1], np.int32)
         self._replacements: dict[Word, int] = {}
         self._facts: dict[Fact, Growing] = {}
         self._texts = {field: _GrowingStrings() for field in ("token", "lemma", "tag")}
+
+    def ids(self, keys: np.ndarray, words_for: Callable[[np.ndarray], list[Word]]) -> np.ndarray:
+        """The id of each key's word. `words_for` is given the keys that have none yet."""
+        distinct, index = distinct_numbers(keys)
+        order = np.argsort(distinct)
+        rising = distinct[order]
+        places = np.searchsorted(self._keys, rising)
+        ids = np.empty(len(distinct), np.intp)
+        ids[order] = self._ids[places]
+        new = np.flatnonzero(self._keys[places] != rising)
+        if len(new):
+            ids[order[new]] = added = len(self.words) + np.arange(len(new))
+            self.words += words_for(rising[new])
+            self._keys, self._ids = (
+                np.insert(self._keys, places[new], rising[new]),
+                np.insert(self._ids, places[new], added),
+            )
+        return ids.take(index)
 
     def replacement_id(self, word: Word) -> int:
         """The id of a word that its neighbours put in another's place."""

@@ -32,7 +32,7 @@ def case_of(lemma: str) -> str:
 
 def apply_rule(form: str, rule: str, case: str) -> str:
     """The lemma. A rule that does not suit the form, as when it would eat digits, leaves it unchanged."""
-    start, n_dropped, suffix = _parts(rule)
+    start, n_dropped, suffix = rule_parts(rule)
     end = len(form) - n_dropped
     if not start and end > 0 and form.isalpha():  # The usual case, and the quick one.
         lemma = form[:end] + suffix
@@ -46,7 +46,8 @@ def apply_rule(form: str, rule: str, case: str) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def _parts(rule: str) -> tuple[int, int, str]:
+def rule_parts(rule: str) -> tuple[int, int, str]:
+    """The letters that it drops at the start and at the end, and what it appends."""
     head, tail, suffix = rule.split("_", 2)
     return int(head), int(tail), suffix
 

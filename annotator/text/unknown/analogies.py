@@ -63,4 +63,4 @@ def _analogy(number: str) -> Analogy:
 
 def log_count(lemma: str) -> int:
     """The logarithm of the count in KWJP and NKJP of a name, or of a lemma that the dictionary lacks."""
-    return int(table("lemmas-in-use").get(lemma, 0))
+    return int(count) if (count := table("lemmas-in-use").get(lemma)) else 0

@@ -56,12 +56,14 @@ def guess(form: str, predicted: Prediction, analyses: Sequence[Analysis] = ()) -
 
     totals: dict[str, float] = defaultdict(float)
     best_tags: dict[str, tuple[float, str]] = {}
-    for (lemma, own_tag), weight in _weights(form, predicted._replace(case=case), analyses).items():
+    for (lemma, own_tag), weight in _weights(form, tag, case, predicted.sureness, analyses).items():
         totals[lemma] += weight
         claim = (weight * _TO_RETAG if own_tag == tag else weight, own_tag)
-        best_tags[lemma] = max(best_tags.get(lemma, claim), claim)
+        if lemma not in best_tags or claim > best_tags[lemma]:
+            best_tags[lemma] = claim
     for lemma in totals:
-        totals[lemma] *= exp(_COUNT_POWER * log_count(lemma if case == LOWER else lemma.capitalize()))
+        if count := log_count(lemma if case == LOWER else lemma.capitalize()):
+            totals[lemma] *= exp(_COUNT_POWER * count)
     if predicted.lemma.lower() in totals:
         totals[predicted.lemma.lower()] *= _PREDICTED
     total = sum(totals.values())
@@ -73,6 +75,7 @@ def guess(form: str, predicted: Prediction, analyses: Sequence[Analysis] = ()) -
     return sorted(guesses, reverse=True)
 
 
+@lru_cache(maxsize=1 << 14)
 def likeness(tag: str, predicted: str) -> float:
     """How likely the network is to predict its tag for a word that has this one, with 1 for the same."""
     ours, theirs = parts_of(tag), parts_of(predicted)
@@ -84,9 +87,11 @@ def likeness(tag: str, predicted: str) -> float:
     return result
 
 
-def _weights(form: str, predicted: Prediction, analyses: Sequence[Analysis]) -> dict[tuple[str, str], float]:
+def _weights(
+    form: str, tag: str, case: str, sureness: int, analyses: Sequence[Analysis]
+) -> dict[tuple[str, str], float]:
     """A weight for each pair of a lower-case lemma and a tag."""
-    word, (_, tag, case, sureness) = form.lower(), predicted
+    word = form.lower()
     is_acronym = case == AS_WRITTEN and form[-1].isupper()
     is_name = case != LOWER and not tag.startswith("adj")
     itself = _weight_of_itself(tag, is_acronym=is_acronym and len(form) <= MAX_ACRONYM + 2)
