@@ -27,8 +27,9 @@ def free_memory() -> int:
     import psutil  # It comes with the torch extra, as do the only models that need this.
 
     free: int = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):
-        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    for limit in ("memory.max", "memory/memory.limit_in_bytes"):  # cgroup v2 and v1
+        with suppress(OSError, ValueError):
+            free = min(free, int(Path("/sys/fs/cgroup", limit).read_text()))
     return free
 
 
