@@ -112,7 +112,7 @@ class Featuriser:
 
     def __init__(self, word_cache: WordCache, vocabulary: Vocabulary, tokenizer: Tokenizer | None) -> None:
         self.word_cache = word_cache
-        self._splitting = Subwords(tokenizer)
+        self._subword_splitter = Subwords(tokenizer)
         self._feature_ids = StringTable()
         self._feature_ids.extend(vocabulary.features)
         self._flag_ids = {name: index for index, name in enumerate(vocabulary.flags)}
@@ -160,7 +160,7 @@ class Featuriser:
                 new.append(readings)
         self._signatures.extend(ids)
         self._add_signatures(new)
-        subwords, lengths = self._splitting.split([entry.form for entry in entries])
+        subwords, lengths = self._subword_splitter.split([entry.form for entry in entries])
         self._subword_extents.extend(np.stack([len(self._subwords) + offsets_of(lengths)[:-1], lengths], 1))
         self._subwords.extend(subwords)
 

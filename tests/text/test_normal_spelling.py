@@ -41,6 +41,7 @@ def normal(text, word_cache=POLISH, lines="auto"):
         ("krótko- i długo", "krótko- i długo"),
         ("powiedział:\nnie", "powiedział: nie"),
         ("tak -\nnie", "tak - nie"),
+        ("R&amp;-\nAla", "R&- Ala"),
     ],
 )
 def test_line_ends(text, expected):

@@ -79,7 +79,10 @@ def _hyphen_between(left: str, right: str, analyser: Analyser) -> Hyphen:
     if left.isdigit() or is_acronym:
         return Hyphen.JOINS_WORDS
     first, second = _readings(left, analyser), _readings(right, analyser)
-    if right[0].isupper() and not (left + right).isupper():
+    # A half is empty if it is only the unread rest of something, as `amp;` is of `&amp;`.
+    if right[:1].isupper() and not (left + right).isupper():
+        if not left:
+            return Hyphen.HANGS
         is_misread = joined and not (left[0].isupper() and first and second)
         is_name = left[0].isupper() or (first and second)
         return Hyphen.JOINS_WORDS if is_name and not is_misread else Hyphen.BREAKS_WORD
