@@ -13,11 +13,17 @@ encoder:
   subwords_from: FacebookAI/xlm-roberta-large
   n_subwords: 16000
   n_features: 48000
-raw_text: ["${data}/text"]
+raw_text:
+  - ${data}/text/kwjp.jsonl.zst
+  - ${data}/text/novels.jsonl.zst
+  - ${data}/text/pdb-sentences.jsonl.zst
+  - ${data}/text/sejm.jsonl.zst
+  - ${data}/text/statutes.jsonl.zst
+  - ${data}/text/textbooks.jsonl.zst
+  - ${data}/text/web.jsonl.zst
+  - ${data}/text/wikipedia.jsonl.zst
 raw_text_credit: >-
-  KWJP samples (IPI PAN, CC BY 4.0), Sejm speeches and statutes (official material), ELTeC-pol (public domain),
-  OpenStax Polska (CC BY 4.0), Wikipedia contributors (CC BY-SA), Wikisource's scans, and the web texts and PDB
-  sentences named above.
+  The five texts above, statutes (official material), ELTeC-pol (public domain) and OpenStax Polska (CC BY 4.0).
 
 corpora_from: pl-large-first.yaml
 corpora:
