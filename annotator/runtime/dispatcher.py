@@ -20,7 +20,7 @@ from annotator.runtime.reading.worker import Read
 from annotator.runtime.settings import AnnotationJob
 from annotator.runtime.worker import Blame, Fault, Request
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.2
 
 Order = tuple[Request | Read, Callable[[Any], None]]
 """A request, and what takes its outcome."""

@@ -8,7 +8,7 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import PurePosixPath
 from typing import IO, Any
 
@@ -92,6 +92,7 @@ COMPRESSIONS: dict[str, Callable[[io.BufferedReader], Iterator[bytes]]] = {
 _SHORT_FORMS = {".tgz": ".gz", ".tbz2": ".bz2", ".txz": ".xz", ".tzst": ".zst"}
 
 
+@lru_cache(maxsize=256)
 def suffixes(name: str) -> tuple[str, str | None]:
     """The suffix of the content and that of the compression: `.jsonl` and `.gz` for `a.JSONL.gz`."""
     path = PurePosixPath(name.lower())
