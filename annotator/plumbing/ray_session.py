@@ -107,6 +107,7 @@ def _without_needless_services() -> ExitStack:
 def _connected(**options: Any) -> Iterator[None]:
     """Ray starts in its own thread, where it takes over no signal and no interrupt leaves it half started."""
     os.environ["RAY_DISABLE_FAILURE_SIGNAL_HANDLER"] = "1"  # That one would take SIGTERM from any thread.
+    os.environ["RAY_COLOR_PREFIX"] = "0"  # Ray's notice of a lost node would show its escape codes as text.
     started: Future[None] = Future()
     ended = threading.Event()
 
