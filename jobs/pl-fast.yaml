@@ -10,6 +10,8 @@ output: ${runs}/pl-fast
 
 encoder:
   kind: small
+  n_layers: 8
+  n_heads: 4
   subwords_from: FacebookAI/xlm-roberta-large
   n_subwords: 16000
   n_features: 48000
@@ -76,7 +78,7 @@ corpora:
 
 weights: {tag: 1.5, dependencies: 2, ud: 1.2, entities: 3, spines: 0.3, feats: 0.3}
 min_rule_count: 10
-epochs: 30
+epochs: 29
 patience: 100
 decay_share: 0.8
 batch_size: 16000

@@ -49,7 +49,7 @@ corpora:
     credit: Alina Wróblewska, IPI PAN; CC BY-NC-SA 4.0.
     train: ${data}/gold/pdb-ud/train-2019.conllu.zst
     held_out: 250
-    layers: [sentences, segments, tag, lemma, upos, feats, ud]
+    layers: [segments, tag, lemma, upos, feats, ud]
     teacher: pl-fast
     teacher_layers: [dependencies, spines, entities]
     own_conventions: [feats, ud, dependencies, spines, entities]

@@ -85,11 +85,6 @@ class Outputs:
     """[piece, candidate]: the likeliest entity labels, whose scores are `ne_scores`."""
     ne_scores: np.ndarray | None = None
 
-    def at(self, pieces: np.ndarray) -> "Outputs":
-        """The rows of some pieces, with no arcs."""
-        arrays = {item.name: getattr(self, item.name) for item in fields(self) if not is_matrix(item.name)}
-        return Outputs(**{name: array[pieces] for name, array in arrays.items() if array is not None})
-
 
 def is_matrix(output: str) -> bool:
     """Whether an output has a square of scores for each sentence, rather than a row for each piece."""

@@ -89,7 +89,7 @@ class CorpusSettings(Settings):
 
 
 class SmallSettings(Settings):
-    """The small encoder, trained from nothing. The default shape is that of pl-fast."""
+    """The small encoder, trained from nothing."""
 
     kind: Literal["small"] = "small"
     width: int = Field(default=256, gt=0)
