@@ -163,6 +163,7 @@ class Passes:
         shards = sorted(self._backlog.outdated)
         if not shards:
             return
+        self._renew_loader()  # It must see any corrections that were just stored.
 
         def calls() -> Iterator[tuple[ShardInput]]:
             for number in shards:
@@ -224,4 +225,7 @@ class Passes:
 
     def _look_again(self) -> None:
         self._backlog = Backlog.find(self._writer, self._plan, self._removals)
+        self._renew_loader()
+
+    def _renew_loader(self) -> None:
         self._loader = Loader(self._writer, self._plan, self._feed, self._duplicates, self._backlog.unread)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from faults_support import STEPS, World, killed
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule
 
@@ -55,5 +55,6 @@ TestCommands.settings = settings(
     stateful_step_count=12,
     deadline=None,
     database=None,
+    phases=[Phase.generate],  # Shrinking a failure would take many minutes.
     suppress_health_check=list(HealthCheck),
 )

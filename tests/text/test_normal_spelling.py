@@ -42,6 +42,7 @@ def normal(text, word_cache=POLISH, lines="auto"):
         ("powiedział:\nnie", "powiedział: nie"),
         ("tak -\nnie", "tak - nie"),
         ("R&amp;-\nAla", "R&- Ala"),
+        ("R&amp;-\nala", "R&- ala"),
     ],
 )
 def test_line_ends(text, expected):

@@ -55,7 +55,7 @@ class Corrections:
 
     def __init__(self, storage: Storage) -> None:
         self.is_stored = storage.exists(layout.CORRECTIONS)
-        self._rows = _SCHEMA.empty_table()
+        self._rows = pa.Table.from_batches([], _SCHEMA)  # `empty_table` would import pandas.
         if self.is_stored:
             content = pa.BufferReader(storage.read(layout.CORRECTIONS))
             try:

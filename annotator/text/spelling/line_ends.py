@@ -72,6 +72,8 @@ def broken_words(text: str, analyser: Analyser) -> Iterator[Respelling]:
 
 
 def _hyphen_between(left: str, right: str, analyser: Analyser) -> Hyphen:
+    if not left:  # It was only the unread rest of something, as `amp;` is of `&amp;`.
+        return Hyphen.HANGS
     joined = _readings(left + right, analyser)
     if right in _CONJUNCTIONS and not joined and (len(right) != 2 or left.endswith(("o", "u"))):
         return Hyphen.HANGS
@@ -79,10 +81,7 @@ def _hyphen_between(left: str, right: str, analyser: Analyser) -> Hyphen:
     if left.isdigit() or is_acronym:
         return Hyphen.JOINS_WORDS
     first, second = _readings(left, analyser), _readings(right, analyser)
-    # A half is empty if it is only the unread rest of something, as `amp;` is of `&amp;`.
     if right[:1].isupper() and not (left + right).isupper():
-        if not left:
-            return Hyphen.HANGS
         is_misread = joined and not (left[0].isupper() and first and second)
         is_name = left[0].isupper() or (first and second)
         return Hyphen.JOINS_WORDS if is_name and not is_misread else Hyphen.BREAKS_WORD
