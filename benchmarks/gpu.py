@@ -33,7 +33,7 @@ from annotator.text.document import Document
 from annotator.text.parts import blocks
 
 PLAIN_BATCH = 32
-BLOCKS_A_SHARD = 3
+BLOCKS_A_SHARD = 600_000 // BLOCK_CHARACTERS
 
 
 def prepared(folder, texts):

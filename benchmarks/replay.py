@@ -22,7 +22,6 @@ from annotator.model.folder import ModelFolder
 from annotator.model.local_engine import gpu_engine, local_engine
 from annotator.model.values import Inputs
 from annotator.pipeline.annotator import BLOCK_CHARACTERS, Annotator
-from annotator.pipeline.prepare import Preparer
 from annotator.plumbing.ray_session import own_ray
 from annotator.runtime.worker import dedicate_process, identity
 from annotator.text.parts import blocks
@@ -62,7 +61,8 @@ def start_encoder():
 def replay(inputs, folder):
     from annotator.runtime.actors import RemoteEngine
 
-    shape, cpu, preparer = folder.card.encoder, local_engine(folder), Preparer(folder)
+    shape, cpu = folder.card.encoder, local_engine(folder)
+    preparer = Annotator(folder, cpu)._preparer  # It must cut the text exactly as the worker's does.
     encoder, load = start_encoder()
     model = Annotator(folder, RemoteEngine(encoder, shape))
     like, n_segments, n_bytes, encoder_seconds, worker_seconds = None, 0, 0, 0.0, 0.0
