@@ -29,7 +29,7 @@ from annotator.text.unknown.attached import AttachedEndings
 from annotator.text.user_analyser import UserAnalyser
 from annotator.text.user_dictionary import UserDictionary
 
-BLOCK_CHARACTERS = 100_000
+BLOCK_CHARACTERS = 200_000
 
 
 class Annotator:
