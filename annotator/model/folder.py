@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
@@ -13,6 +14,9 @@ from annotator.errors import UserError
 from annotator.model.card import FORMAT_VERSION, Card
 from annotator.model.vocabulary import Vocabulary
 from annotator.text.dictionary import dictionary_id
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 SHIPPED = Path(__file__).parent / "shipped"
 
@@ -66,6 +70,11 @@ class ModelFolder:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(**json.loads((self.path / VOCABULARY).read_bytes()))
+
+    def load_tokenizer(self) -> "Tokenizer | None":
+        from tokenizers import Tokenizer  # The driver imports this module, and needs none.
+
+        return Tokenizer.from_file(str(self.path / TOKENIZER)) if TOKENIZER in self.card.files else None
 
     @property
     def dictionary_id(self) -> str:

@@ -3,12 +3,11 @@
 from dataclasses import fields
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from annotator.arrays import offsets_of
 from annotator.model.engine import LocalEngine
 from annotator.model.features import Arrays, Featuriser
-from annotator.model.folder import TOKENIZER, ModelFolder
+from annotator.model.folder import ModelFolder
 from annotator.model.values import Inputs
 from annotator.text.dictionary import Dictionary, NoDictionary
 from annotator.text.document import Document
@@ -34,10 +33,8 @@ _LABELS = ("begins", "tag", "rule", "upos", "spine", "likely_heads", "ud_likely_
 def make_proof(folder: ModelFolder, engine: LocalEngine) -> Arrays:
     """The network's inputs and its labels. As numbers they outlast any change to the dictionary."""
     word_cache = WordCache(Dictionary() if folder.card.dictionary else NoDictionary())
-    has_tokenizer = TOKENIZER in folder.card.files
-    tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER)) if has_tokenizer else None
     pieces = word_cache.cut([Part(Document("", text), 0, len(text), None) for text in SENTENCES])
-    features = Featuriser(word_cache, folder.vocabulary, tokenizer).features(pieces)
+    features = Featuriser(word_cache, folder.vocabulary, folder.load_tokenizer()).features(pieces)
     inputs = Inputs.of(features, offsets_of(np.bincount(pieces.part)))
     arrays = {item.name: getattr(inputs, item.name) for item in fields(Inputs)}
     arrays |= _labels(engine, inputs)

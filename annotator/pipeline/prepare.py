@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from safetensors.numpy import load_file
-from tokenizers import Tokenizer
 
 from annotator.model.features import Featuriser
-from annotator.model.folder import SPLITTER, TOKENIZER, ModelFolder
+from annotator.model.folder import SPLITTER, ModelFolder
 from annotator.model.splitter import Splitter
 from annotator.model.values import Inputs
 from annotator.text.dictionary import Analyser, Dictionary, NoDictionary
@@ -35,11 +34,10 @@ class Block:
 
 class Preparer:
     def __init__(self, folder: ModelFolder, analyser: Analyser | None = None) -> None:
-        files = folder.card.files
         self._vocabulary = folder.vocabulary
         self._analyser = analyser or (Dictionary() if folder.card.dictionary else NoDictionary())
-        self._tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER)) if TOKENIZER in files else None
-        weights = load_file(folder.path / SPLITTER) if SPLITTER in files else None
+        self._tokenizer = folder.load_tokenizer()
+        weights = load_file(folder.path / SPLITTER) if SPLITTER in folder.card.files else None
         self._splitter = Splitter(weights, self._vocabulary.flags)
         self._featuriser = self._fresh_featuriser()
 

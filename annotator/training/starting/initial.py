@@ -12,7 +12,7 @@ from annotator.layers import LAYERS
 from annotator.model import features
 from annotator.model.card import Card, Shape, Source
 from annotator.model.features import Featuriser
-from annotator.model.folder import TOKENIZER, ModelFolder
+from annotator.model.folder import ModelFolder
 from annotator.model.network.network import Network
 from annotator.model.network.small import SmallEncoder
 from annotator.model.network.storage import load_network
@@ -135,8 +135,7 @@ def continued_model(
     torch.manual_seed(job.seed)
     network = Network(card, vocabulary, job.dropout)
     inherit_weights(load_network(folder), network, rate_share(data))
-    tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER)) if TOKENIZER in old.files else None
-    return ModelInTraining(card, vocabulary, tokenizer, network)
+    return ModelInTraining(card, vocabulary, folder.load_tokenizer(), network)
 
 
 def _card(job: TrainingJob, data: Data, sources: list[Source], **settings: Any) -> Card:
