@@ -44,7 +44,7 @@ class Growing:
         added = np.asarray(rows, self._storage.dtype)
         end = self._length + len(added)
         if end > len(self._storage):
-            grown = np.zeros((2 * end, *self._storage.shape[1:]), self._storage.dtype)
+            grown = np.zeros((end + end // 2, *self._storage.shape[1:]), self._storage.dtype)
             grown[: self._length] = self.array
             self._storage = grown
         if len(added):

@@ -56,7 +56,11 @@ def pairs_digest(pairs: Iterable[tuple[int, int]]) -> str:
 @lru_cache(maxsize=256)
 def file_digests(source: str) -> tuple[int, int]:
     """The fields `file` and `name`."""
-    return _digest(source.encode()), _digest(unpacked(source).rpartition("/")[2].encode()) >> 32
+    return _digest(source.encode()), name_digest(source)
+
+
+def name_digest(source: str) -> int:
+    return _digest(unpacked(source).rpartition("/")[2].encode()) >> 32
 
 
 def own_id(doc_id: str, source: str) -> str | None:

@@ -75,8 +75,8 @@ class Portion:
     unreadable: str = ""  # Why a whole file gave no document, if one here did not.
     marks: str | None = None  # The digest of its speakers and `lines`, of which 0.2.0 knew nothing.
 
-    def has_records_of(self, other: "Portion") -> bool:
-        return self.digest == other.digest and self.marks in (None, other.marks)
+    def has_digests(self, digest: str, marks: str | None) -> bool:
+        return self.digest == digest and self.marks in (None, marks)
 
 
 class PlanStep(Stored):

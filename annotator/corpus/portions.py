@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from annotator.corpus.digests import NO_ID, digests_of, id_digest
 from annotator.corpus.plan import Portion
@@ -63,8 +62,7 @@ def is_portion(items: Iterable[Record | Reject], portion: Portion) -> bool:
     found = _PortionDigest()
     for item in items:
         found.add(item)
-    digest, marks = found.result()
-    return portion.has_records_of(replace(portion, digest=digest, marks=marks))
+    return portion.has_digests(*found.result())
 
 
 def _spelled(item: Record | Reject) -> bytes:
@@ -74,7 +72,7 @@ def _spelled(item: Record | Reject) -> bytes:
         fields += map(repr, document.unsegmented)
     else:
         fields = [item.reason]  # Not the message, which a later release may word better.
-    spelled = "".join(f"{len(field)}:{field}" for field in (*fields, item.source, str(item.position)))
+    spelled = "".join([f"{len(field)}:{field}" for field in (*fields, item.source, str(item.position))])
     return spelled.encode(errors="surrogatepass")
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import posixpath
 import re
 import stat
 from collections import Counter, defaultdict
@@ -83,7 +84,9 @@ def discover(
             location = storable(scheme + found.path)
             facts = (found.size, fingerprint, found.path, filesystem, found.inode)
             is_bare = found.path == path and not Path(given).parent.name
-            folder = "" if is_bare else storable(Path(found.path.removesuffix(name)).name)
+            folder = (
+                "" if is_bare else storable(posixpath.basename(found.path.removesuffix(name).rstrip("/")))
+            )
             sources.setdefault(location, InputSource(location, storable(name), *facts, folder=folder))
             if found.path == path:
                 sources[location] = replace(sources[location], is_named=True)
@@ -160,7 +163,7 @@ def _named_apart(sources: list[InputSource], known: Mapping[str, str]) -> Iterat
             while parents and (name in taken or uses[name] > (name == source.name)):
                 name = f"{parents.pop()}/{name}"
             taken.add(name)
-        yield replace(source, name=name)
+        yield source if name == source.name else replace(source, name=name)
 
 
 def _files(
@@ -253,7 +256,7 @@ def _list(filesystem: FileSystem, folder: str, *, recursive: bool) -> list[_Foun
     """A folder's entries; with `recursive`, an object store gives all the files below it in one listing."""
     # Arrow's local listing fails on a name that is not UTF-8, and says nothing of broken links.
     if isinstance(filesystem, LocalFileSystem):
-        paths = map(str, Path(folder).iterdir())
+        paths = [entry.path for entry in os.scandir(folder)]
         return [_stat(filesystem, path) or _Found(path, is_readable=False) for path in paths]
     return [
         _Found(entry.path, entry.type == FileType.Directory, entry.size or 0, entry.mtime_ns or 0)
@@ -269,7 +272,7 @@ def _stat(filesystem: FileSystem, path: str) -> _Found | None:
             return None
         return _Found(path, entry.type == FileType.Directory, entry.size or 0, entry.mtime_ns or 0)
     try:
-        facts = Path(path).stat()
+        facts = os.stat(path)  # noqa: PTH116  A Path costs more than the system call.
     except PermissionError:
         return _Found(path, is_readable=False)
     except OSError:

@@ -1,4 +1,7 @@
-"""What unpacking a source gives. Entries can cross processes, and the costly ones be parsed anywhere."""
+"""What unpacking a source gives. Entries can cross processes, and the costly ones be parsed anywhere.
+
+They have no slots, which would make a frozen class several times as slow to pickle.
+"""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -15,26 +18,26 @@ from annotator.plumbing.unpacking.streams import stream_of
 _HARMLESS = ("unknown_format", "not_a_document", "not_a_file", "empty")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Opening:
     """A file begins: the source itself, or a member of an archive."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Closing:
     """The file that began last has ended."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Note:
     """A warning for the user."""
 
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Unparsed:
     """A small file, or a page of a web archive, as `size` bytes among the `arguments` of a function."""
 

@@ -9,7 +9,7 @@ from annotator.text.document import Document
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Record:
     """A document with its origin.
 
@@ -28,7 +28,7 @@ class Record:
     text_digest: int | None = field(default=None, compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reject:
     """Something that gave no document. Position 0 stands for the file as a whole.
 

@@ -16,7 +16,7 @@ Progress = Callable[[int], object]
 OpenStored = Callable[[FileSystem, str, Progress | None], io.BufferedReader]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class InputSource:
     """A file to read; an archive is one source.
 

@@ -34,7 +34,6 @@ PRETRAINED = Sizes((16, 24, 32, 40, 48, 56, 64, 80, 96, 128, 192, 320, 512), buc
 
 ARC_STEPS = 45
 """An arc's score travels as a byte: this times the root of how far it lies below its dependent's best."""
-_ARC_SCORES = -((np.arange(256, dtype=np.float32) / ARC_STEPS) ** 2)
 
 CALLS_IN_FLIGHT = 2
 
@@ -116,6 +115,15 @@ def unpack(batches: list[Inputs], wait: Callable[[], Answer]) -> Iterator[Output
     for batch in batches:
         n_rows, n_cells = batch.offsets[-1], (np.diff(batch.offsets) ** 2).sum()
         rows = answer.rows[row : row + n_rows]
-        arcs = {name: _ARC_SCORES.take(codes[cell : cell + n_cells]) for name, codes in answer.arcs.items()}
-        yield Outputs(**{name: rows[name].copy() for name in rows.dtype.names or ()}, **arcs)
+        yield Outputs(
+            **{name: rows[name].copy() for name in rows.dtype.names or ()},
+            **{name: _arc_scores(codes[cell : cell + n_cells]) for name, codes in answer.arcs.items()},
+        )
         row, cell = row + n_rows, cell + n_cells
+
+
+def _arc_scores(codes: np.ndarray) -> np.ndarray:
+    scores = codes.astype(np.float32)
+    scores /= ARC_STEPS
+    scores *= scores
+    return np.negative(scores, out=scores)

@@ -7,6 +7,7 @@ from annotator.model import boundaries
 from annotator.model.features import SHAPE_SLOT, Arrays
 from annotator.model.shapes import Shapes
 from annotator.model.values import Features
+from annotator.plumbing.threads import one_thread
 from annotator.text.characters import Gap
 from annotator.text.layout.breaks import UNLIKELY
 from annotator.text.layout.prose import Prose, ends_of_list_numbers, read_prose
@@ -69,6 +70,7 @@ class Splitter:
         scores[pieces.given_segment == CONTINUES] = -3e4
         return _split_long(offsets, scores)
 
+    @one_thread()
     def _odds(self, shapes: Shapes, positions: np.ndarray, features: Features) -> np.ndarray:
         """Of each boundary, as far as the words show."""
         weights, vectors = self._weights, self._vectors(shapes.prose, features)

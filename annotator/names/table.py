@@ -114,7 +114,7 @@ def _shared(strings: pa.Array) -> list[str]:
     return list(np.asarray(values.fill_null(""))[index])
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _entities(
     written: tuple[str, ...], words: tuple[NameWord, ...], opens_sentence: bool, polish: bool
 ) -> tuple[Found, ...]:

@@ -29,7 +29,7 @@ from annotator.text.unknown.attached import AttachedEndings
 from annotator.text.user_analyser import UserAnalyser
 from annotator.text.user_dictionary import UserDictionary
 
-BLOCK_CHARACTERS = 200_000
+BLOCK_CHARACTERS = 100_000
 
 
 class Annotator:
@@ -85,6 +85,7 @@ class Annotator:
                 return
             with self._lock, self._timing("decode"), collector_paused():
                 rows = self._decoder.decode(waiting.popleft(), outputs, numbering)
+            del outputs  # It is large, and would stay while the next blocks are prepared.
             yield rows
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -13,7 +13,7 @@ from annotator.text.dictionary import Analyser, Dictionary, NoDictionary
 from annotator.text.parts import Part
 from annotator.text.word_cache import Pieces, WordCache
 
-CACHE_CHARACTERS = 800_000
+CACHE_CHARACTERS = 2_000_000
 """The word cache starts afresh once its distinct chunks hold this many characters, to bound its memory."""
 
 

@@ -5,7 +5,7 @@ reads. All others are Ray actors.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor
 from concurrent.futures import wait as wait_for
 from contextlib import ExitStack
@@ -20,7 +20,7 @@ from annotator.runtime.reading.worker import Read
 from annotator.runtime.settings import AnnotationJob
 from annotator.runtime.worker import Blame, Fault, Request
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 1.0
 
 Order = tuple[Request | Read, Callable[[Any], None]]
 """A request, and what takes its outcome."""
@@ -93,9 +93,12 @@ class Dispatcher:
                 self.has_idle_worker = True
         for work in self.works:
             work.show_progress()
-        if wait and not self._flying:
+        awaited = [*self._flying, *self._starting()]
+        if wait and not awaited:
             time.sleep(_POLL_SECONDS)
-        for future in wait_for(self._flying, _POLL_SECONDS if wait else 0, FIRST_COMPLETED).done:
+        for future in (
+            wait_for(awaited, _POLL_SECONDS if wait else 0, FIRST_COMPLETED).done & self._flying.keys()
+        ):
             pool, receive = self._flying.pop(future)
             receive(pool.outcome(future))
 
@@ -112,6 +115,11 @@ class Dispatcher:
                 self._close_pools()
             finally:
                 wait_for([self._ray] if self._ray else [])  # One that is half started can't be stopped.
+
+    def _starting(self) -> Sequence[Future[Any]]:
+        if self._actors:
+            return self._actors.starting
+        return [self._ray] if self._ray and not self._ray.done() else []
 
     def _close_pools(self) -> None:
         for pool in filter(None, (self._child, self._actors)):

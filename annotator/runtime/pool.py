@@ -47,6 +47,11 @@ class Pool(Protocol):
     @property
     def n_encoders(self) -> int: ...
 
+    @property
+    def starting(self) -> Sequence[Future[Any]]:
+        """When one of these is done, `resize` may have more to give."""
+        ...
+
     def resize(self, n_wanted: int) -> Sequence[Member]:
         """Start or stop workers, towards `n_wanted` at most. Returns those that can take a request now."""
         ...
@@ -65,6 +70,7 @@ class OneProcess:
 
     n_workers = 1
     n_encoders = 0
+    starting = ()
 
     def __init__(self, writer: Writer, folder: ModelFolder, device: str) -> None:
         self._run, self._folder, self._device = writer, folder, device

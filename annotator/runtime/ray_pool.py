@@ -85,6 +85,10 @@ class RayPool:
     def n_encoders(self) -> int:
         return len(_ready(self._encoders))
 
+    @property
+    def starting(self) -> list[Future[Started]]:
+        return [member.starting for member in (*self._workers, *self._encoders) if member.starting]
+
     def resize(self, n_wanted: int) -> list[PoolActor]:
         for members in (self._encoders, self._workers):
             for member in [member for member in members if member.starting and member.starting.done()]:

@@ -8,7 +8,7 @@ Lines = Literal["auto", "wrapped", "paragraphs", "sentences"]
 """What a line break is: whatever the text shows, a mere wrap, or the end of a paragraph or of a sentence."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Document:
     """A text to annotate.
 

@@ -189,7 +189,7 @@ class Comparison:
             restated = [
                 builder
                 for builder, portion in zip(builders, portions, strict=True)
-                if not portion.has_records_of(now := builder.portion())
+                if not portion.has_digests((now := builder.portion()).digest, now.marks)
                 or (heeds_marks and now.marks != (portion.marks or ""))
             ]
             if restated and if_same:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from annotator.corpus.digests import BLANK, file_digests, is_among
+from annotator.corpus.digests import BLANK, is_among, name_digest
 from annotator.corpus.plan import Plan, joined, places
 from annotator.corpus.storage import Storage
 from annotator.inputs.names import is_archive
@@ -40,9 +40,11 @@ def files_of(parts: Iterable[np.ndarray], plan: Plan | None = None) -> np.ndarra
         return _merged(files)
 
     files = _merged(np.concatenate([np.zeros(0, _FILE), *map(summed_up, parts)]))
-    for index in np.flatnonzero(files["count"] == 1) if plan else ():
-        if plan and not is_archive(location := plan.sources[int(files["source"][index])].location):
-            files["name"][index] = file_digests(location)[1]
+    if plan:
+        singles, names = np.flatnonzero(files["count"] == 1), files["name"]
+        for index, source in zip(singles.tolist(), files["source"][singles].tolist(), strict=True):
+            if not is_archive(location := plan.sources[source].location):
+                names[index] = name_digest(location)
     return files
 
 

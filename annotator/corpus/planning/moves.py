@@ -33,7 +33,7 @@ def by_name(named: dict[str, T]) -> dict[str, T]:
 
 def by_path(named: dict[str, T], path: str) -> Iterator[T]:
     """The values whose name the path ends in, the longest name first. Compression is left out."""
-    parts = unpacked(path).split("/")
+    parts = unpacked(path).split("/") if named else []
     tails = ("/".join(parts[first:]) for first in range(len(parts)))
     return (named[tail] for tail in tails if tail in named)
 

@@ -15,15 +15,17 @@ _ROW = np.dtype([("high", "u8"), ("low", "u8"), ("shard", "u4"), ("index", "u4")
 _N_BUCKETS = 64
 _SPILL_BYTES = 8 * 2**20
 
+Run = tuple[int, int, bytes]
 
-def find_repeats(runs: Iterable[tuple[int, int, bytes]]) -> dict[int, list[int]]:
+
+def find_repeats(runs: Iterable[Run]) -> dict[int, list[int]]:
     """For each shard, the indexes of its records whose id stands earlier in the corpus.
 
     `runs` holds, in any order, a shard, an index within it, and the id digests of the records from there
     on. They are dealt into temporary files, so only one file's share is ever sorted at once.
     """
     repeats: dict[int, list[int]] = defaultdict(list)
-    for bucket in dealt(starmap(_rows, runs), _ROW, "low"):
+    for bucket in dealt(starmap(_rows, _joined(runs)), _ROW, "low"):
         for shard, index in _later_twins(bucket):
             repeats[shard].append(index)
     return {shard: sorted(indexes) for shard, indexes in repeats.items()}
@@ -50,6 +52,17 @@ def sharing(rows: np.ndarray, key: str) -> np.ndarray:
     # Sorting bare integers is many times faster than sorting rows, and usually leaves none to sort.
     values = np.sort(rows[key])
     return rows[np.isin(rows[key], values[1:][values[1:] == values[:-1]])]
+
+
+def _joined(runs: Iterable[Run]) -> Iterator[Run]:
+    """Runs that follow each other in a shard as one, since a small file has a run of one id."""
+    shard, first, held = 0, 0, bytearray()
+    for own_shard, own_first, digests in runs:
+        if (own_shard, own_first) != (shard, first + len(held) // ID_BYTES):
+            yield shard, first, bytes(held)
+            shard, first, held = own_shard, own_first, bytearray()
+        held += digests
+    yield shard, first, bytes(held)
 
 
 def _rows(shard: int, first: int, digests: bytes) -> np.ndarray:

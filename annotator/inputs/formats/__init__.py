@@ -45,6 +45,8 @@ FORMATS = {
     "vtt": InputFormat("documents", (".vtt",), "read_subtitles", is_costly=True),
 }
 
+_BY_SUFFIX = {suffix: format_ for format_ in FORMATS.values() for suffix in format_.suffixes}
+
 UNKNOWN_FORMAT = (
     f"expected a name that ends in {', '.join(format_.suffixes[0] for format_ in FORMATS.values())}, "
     ".tar or .zip; for other names use --format"
@@ -53,7 +55,4 @@ UNKNOWN_FORMAT = (
 
 def format_of(name: str, chosen: str | None) -> InputFormat | None:
     """The format to read a file in, if there is one. `chosen` is the user's `--format`."""
-    if chosen:
-        return FORMATS[chosen]
-    suffix = suffixes(name)[0]
-    return next((format_ for format_ in FORMATS.values() if suffix in format_.suffixes), None)
+    return FORMATS[chosen] if chosen else _BY_SUFFIX.get(suffixes(name)[0])

@@ -4,12 +4,12 @@ import bz2
 import gzip
 import io
 import lzma
+import posixpath
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
-from pathlib import PurePosixPath
+from functools import partial
 from typing import IO, Any
 
 import zstandard
@@ -92,15 +92,13 @@ COMPRESSIONS: dict[str, Callable[[io.BufferedReader], Iterator[bytes]]] = {
 _SHORT_FORMS = {".tgz": ".gz", ".tbz2": ".bz2", ".txz": ".xz", ".tzst": ".zst"}
 
 
-@lru_cache(maxsize=256)
 def suffixes(name: str) -> tuple[str, str | None]:
     """The suffix of the content and that of the compression: `.jsonl` and `.gz` for `a.JSONL.gz`."""
-    path = PurePosixPath(name.lower())
-    if path.suffix in _SHORT_FORMS:
-        return ".tar", _SHORT_FORMS[path.suffix]
-    if path.suffix in COMPRESSIONS:
-        return PurePosixPath(path.stem).suffix, path.suffix
-    return path.suffix, None
+    # A job asks a dozen times about each of millions of files, and pathlib takes ten times as long.
+    stem, last = posixpath.splitext(name.lower())
+    if last in _SHORT_FORMS:
+        return ".tar", _SHORT_FORMS[last]
+    return (posixpath.splitext(stem)[1], last) if last in COMPRESSIONS else (last, None)
 
 
 def decompressed(stored: io.BufferedReader, name: str) -> io.BufferedReader:

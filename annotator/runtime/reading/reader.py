@@ -237,7 +237,7 @@ def show_reading(display: Display, n_bytes_read: int, n_bytes: int) -> None:
 
 def _are_same(options: ReadOptions, other: ReadOptions) -> bool:
     """Pydantic's own comparison also asks which were given."""
-    return type(options) is type(other) and vars(options) == vars(other)
+    return options is other or (type(options) is type(other) and vars(options) == vars(other))
 
 
 def _is_in_store(stream: Stream) -> bool:

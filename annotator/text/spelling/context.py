@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from annotator.arrays import offsets_of
+from annotator.plumbing.threads import one_thread
 from annotator.text.spelling.lexicon import DATA
 
 DIACRITICS = DATA / "diacritics.npz"
@@ -39,6 +40,7 @@ class ContextModel:
         members = self._vectors[[row for own in rows for row in own]].astype(np.int16)
         return np.add.reduceat(members, offsets_of(list(map(len, rows)))[:-1].astype(np.intp))
 
+    @one_thread()
     def expectations(self, windows: np.ndarray) -> np.ndarray:
         """From the vectors around words [n, 2 × REACH + 1, width] to those that score their spellings."""
         hidden = windows.reshape(len(windows), -1) * self._scale

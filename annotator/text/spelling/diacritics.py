@@ -25,7 +25,7 @@ _FOREIGN_WORDS = frozenset(
     "the of and is are it in you for with that this der die das und ist ein le les et est".split()  # noqa: SIM905
 )
 _FOREIGN_REACH = 3
-_CHOICES_IN_A_BATCH = 4096
+_CHOICES_IN_A_BATCH = 256
 
 
 class Look(IntEnum):

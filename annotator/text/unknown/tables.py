@@ -3,6 +3,7 @@
 import gzip
 from functools import cache
 from pathlib import Path
+from sys import intern
 
 FOLDER = Path(__file__).parent.parent / "data"
 
@@ -11,4 +12,4 @@ FOLDER = Path(__file__).parent.parent / "data"
 def table(name: str) -> dict[str, str]:
     """Each line's key and value."""
     cells = gzip.decompress((FOLDER / f"{name}.tsv.gz").read_bytes()).decode().replace("\n", "\t").split("\t")
-    return dict(zip(cells[:-1:2], cells[1::2], strict=True))
+    return dict(zip(cells[:-1:2], map(intern, cells[1::2]), strict=True))
