@@ -14,10 +14,8 @@ from measuring import read_texts
 from annotator.model.folder import ModelFolder
 from annotator.pipeline.annotator import BLOCK_CHARACTERS
 from annotator.pipeline.prepare import Preparer
-from annotator.text.dictionary import Dictionary
 from annotator.text.document import Document
 from annotator.text.parts import blocks
-from annotator.text.unknown.attached import AttachedEndings
 
 
 @click.command(help=__doc__)
@@ -27,7 +25,7 @@ from annotator.text.unknown.attached import AttachedEndings
 def main(paths, model, limit):
     for path in paths:
         documents = [Document("", text) for text in read_texts(path, limit)]
-        preparer = Preparer(ModelFolder.find(model), AttachedEndings(Dictionary()))
+        preparer = Preparer(ModelFolder.find(model))
         start = process_time()
         n_pieces = sum(len(preparer.prepare(parts).pieces) for parts in blocks(documents, BLOCK_CHARACTERS))
         seconds = process_time() - start

@@ -26,6 +26,7 @@ from annotator.model.folder import ModelFolder
 from annotator.model.local_engine import gpu_engine, local_engine
 from annotator.model.values import Inputs
 from annotator.pipeline.annotator import BLOCK_CHARACTERS, Annotator
+from annotator.pipeline.prepare import Preparer
 from annotator.plumbing.ray_session import own_ray
 from annotator.runtime.worker import dedicate_process, identity
 from annotator.text.parts import blocks
@@ -51,7 +52,7 @@ def recorded(engine, inputs, like):
 def record(inputs, folder, store):
     """Writes a file of answers for each shard."""
     shape, cpu, like = folder.card.encoder, local_engine(folder), None
-    preparer = Annotator(folder, cpu)._preparer  # It must cut the text exactly as the worker's does.
+    preparer = Preparer(folder)
     for number, shard in enumerate(shards(inputs, identity(folder))):
         if (path := store / f"{number}.pickle").exists():
             continue
@@ -87,7 +88,7 @@ def replay(inputs, folder, store):
         def __init__(self, path, encoder):
             dedicate_process()
             folder = ModelFolder.find(path)
-            self.model = Annotator(folder, RemoteEngine(encoder, folder.card.encoder))
+            self.model = Annotator(folder, RemoteEngine(encoder, folder.card.encoder), feeds_gpu=True)
 
         def make(self, shard):
             return make_files(shard, self.model.stream).description()["counts"].segments

@@ -20,16 +20,14 @@ from annotator.model.local_engine import local_engine
 from annotator.model.values import Inputs
 from annotator.pipeline.decode import Decoder, Numbering
 from annotator.pipeline.overrides import checked_for
-from annotator.pipeline.prepare import Block, Preparer
+from annotator.pipeline.prepare import CACHE_CHARACTERS, Block, Preparer, analyser_for
 from annotator.plumbing.memory import collector_paused
-from annotator.text.dictionary import Analyser, Dictionary, NoDictionary
 from annotator.text.document import Document
 from annotator.text.parts import blocks
-from annotator.text.unknown.attached import AttachedEndings
 from annotator.text.user_analyser import UserAnalyser
 from annotator.text.user_dictionary import UserDictionary
 
-BLOCK_CHARACTERS = 100_000
+BLOCK_CHARACTERS = 200_000
 
 
 class Annotator:
@@ -37,6 +35,7 @@ class Annotator:
 
     The entries of a user's `dictionary` win over the model.
     `correct=False` turns the dictionary's correction of lemmas and tags off, to measure what it gains.
+    A model that `feeds_gpu` spends most of its own time on new words, so it keeps twice as many.
     """
 
     def __init__(
@@ -46,6 +45,7 @@ class Annotator:
         *,
         correct: bool = True,
         dictionary: UserDictionary | None = None,
+        feeds_gpu: bool = False,
     ) -> None:
         self.folder = folder
         self.dictionary = None if dictionary is None else checked_for(folder, dictionary)
@@ -53,10 +53,10 @@ class Annotator:
         """Wall time so far in `prepare`, `encode` and `decode`. With a remote engine, `encode` is waiting."""
         self._engine, self._correct = engine, correct
         self._lock = Lock()  # For the caches that the first and the last stage share.
-        analyser: Analyser = AttachedEndings(Dictionary()) if folder.card.dictionary else NoDictionary()
+        analyser = analyser_for(folder)
         if self.dictionary:
             analyser = UserAnalyser(analyser, self.dictionary)
-        self._preparer = Preparer(folder, analyser)
+        self._preparer = Preparer(folder, analyser, CACHE_CHARACTERS * (2 if feeds_gpu else 1))
         self._decoder = Decoder(folder.vocabulary, correct=correct)
 
     def annotate(self, texts: str | Iterable[str], ids: str | Iterable[str] | None = None) -> pa.Table:

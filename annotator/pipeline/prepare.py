@@ -11,9 +11,10 @@ from annotator.model.splitter import Splitter
 from annotator.model.values import Inputs
 from annotator.text.dictionary import Analyser, Dictionary, NoDictionary
 from annotator.text.parts import Part
+from annotator.text.unknown.attached import AttachedEndings
 from annotator.text.word_cache import Pieces, WordCache
 
-CACHE_CHARACTERS = 2_000_000
+CACHE_CHARACTERS = 1_000_000
 """The word cache starts afresh once its distinct chunks hold this many characters, to bound its memory."""
 
 
@@ -32,17 +33,23 @@ class Block:
         return self.inputs.offsets
 
 
+def analyser_for(folder: ModelFolder) -> Analyser:
+    return AttachedEndings(Dictionary()) if folder.card.dictionary else NoDictionary()
+
+
 class Preparer:
-    def __init__(self, folder: ModelFolder, analyser: Analyser | None = None) -> None:
-        self._vocabulary = folder.vocabulary
-        self._analyser = analyser or (Dictionary() if folder.card.dictionary else NoDictionary())
+    def __init__(
+        self, folder: ModelFolder, analyser: Analyser | None = None, cache_characters: int = CACHE_CHARACTERS
+    ) -> None:
+        self._vocabulary, self._cache_characters = folder.vocabulary, cache_characters
+        self._analyser = analyser or analyser_for(folder)
         self._tokenizer = folder.load_tokenizer()
         weights = load_file(folder.path / SPLITTER) if SPLITTER in folder.card.files else None
         self._splitter = Splitter(weights, self._vocabulary.flags)
         self._featuriser = self._fresh_featuriser()
 
     def prepare(self, parts: list[Part]) -> Block:
-        if self._featuriser.word_cache.n_characters > CACHE_CHARACTERS:
+        if self._featuriser.word_cache.n_characters > self._cache_characters:
             self._featuriser = self._fresh_featuriser()
         word_cache = self._featuriser.word_cache
         pieces = word_cache.cut(parts)

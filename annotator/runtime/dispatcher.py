@@ -4,6 +4,7 @@ The first worker is a child process, which is at work while Ray starts. On a clu
 reads. All others are Ray actors.
 """
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor
@@ -48,6 +49,8 @@ class Dispatcher:
 
     def __init__(self, writer: Writer, job: AnnotationJob, n_gpus: int, say: Callable[[str], None]) -> None:
         self._writer, self._job, self._n_gpus, self._say = writer, job, n_gpus, say
+        # For the workers, as Parquet's writer heeds only this. A second allocator would cost each 25 MB.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         self.works: list[Work] = []
         self.has_idle_worker = False
         """Whether one that could annotate got nothing to do in the last turn."""

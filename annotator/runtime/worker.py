@@ -1,5 +1,6 @@
 """The shard worker: it takes a shard from text to committed files. It knows nothing of Ray."""
 
+import gc
 import os
 import time
 from collections import Counter
@@ -77,6 +78,7 @@ def identity(folder: ModelFolder) -> ModelIdentity:
 def dedicate_process() -> None:
     """Set up a process that does nothing but run one worker, of as many as there are cores."""
     os.environ.setdefault("RAYON_NUM_THREADS", "1")
+    gc.set_threshold(*gc.get_threshold()[:2], 200)  # A full collection walks every cache, and frees nothing.
     pa.set_cpu_count(1)
     pa.set_memory_pool(pa.system_memory_pool())  # Shares freed memory with NumPy and ONNX Runtime.
 
@@ -110,8 +112,10 @@ class WorkerEngine:
 
 
 class ShardWorker:
-    def __init__(self, folder: ModelFolder, device: str = "cpu", steps: Steps | None = None) -> None:
-        self._folder, self._steps = folder, steps or Steps()
+    def __init__(
+        self, folder: ModelFolder, device: str = "cpu", steps: Steps | None = None, *, feeds_gpu: bool = False
+    ) -> None:
+        self._folder, self._steps, self._feeds_gpu = folder, steps or Steps(), feeds_gpu
         self._model = identity(folder)
         self._engine = WorkerEngine(folder, device, self._steps)
         self._dictionary, self._annotator = "", self._load("")
@@ -120,9 +124,8 @@ class ShardWorker:
     def _load(self, dictionary: str) -> "Annotator":
         from annotator.pipeline.annotator import Annotator  # The driver imports this module, and needs none.
 
-        return Annotator(
-            self._folder, self._engine, dictionary=UserDictionary.parse(dictionary) if dictionary else None
-        )
+        words = UserDictionary.parse(dictionary) if dictionary else None
+        return Annotator(self._folder, self._engine, dictionary=words, feeds_gpu=self._feeds_gpu)
 
     def _use(self, dictionary: str) -> None:
         if dictionary != self._dictionary:

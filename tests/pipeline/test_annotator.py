@@ -6,12 +6,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pyarrow as pa
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 from training_support import TEXT
 
 import annotator
 from annotator.text.document import Document
+from annotator.text.spelling.context import context_model
 
 
 def test_a_given_segmentation_is_kept(fast):
@@ -105,3 +108,23 @@ def test_a_cpu_needs_neither_torch_nor_ray():
         "print(sorted({'torch', 'transformers', 'ray'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_matrix_products_take_one_thread_and_leave_the_setting_as_it_was(fast, monkeypatch):
+    def threads():
+        return [pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]]
+
+    class Watched(np.ndarray):
+        def __rmatmul__(self, other):
+            seen.append(threads())
+            return other @ np.asarray(self)
+
+    if not threads():
+        pytest.skip("this NumPy brings no library of matrix products")
+    seen, weights, model = [], fast._preparer._splitter._weights, context_model()
+    monkeypatch.setitem(weights, "hidden", weights["hidden"].view(Watched))
+    monkeypatch.setattr(model, "_layers", [(matrix.view(Watched), bias) for matrix, bias in model._layers])
+    with threadpool_limits(2, "blas"):
+        fast.annotate("Zolw idzie sciezka. Nie wiem, ze tam jest.")
+        assert threads() == [2]
+    assert seen == [[1]] * 4

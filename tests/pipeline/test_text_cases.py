@@ -176,7 +176,7 @@ def test_a_long_document_is_numbered_across_its_parts(fast, monkeypatch, between
 def test_the_cache_is_bounded_and_changes_nothing(fast, monkeypatch):
     texts = [f"Numer {number} wygrał." for number in range(200)]
     expected = fast.annotate(texts)
-    monkeypatch.setattr("annotator.pipeline.prepare.CACHE_CHARACTERS", 50)
+    monkeypatch.setattr(fast._preparer, "_cache_characters", 50)
     monkeypatch.setattr("annotator.pipeline.annotator.BLOCK_CHARACTERS", 100)
     assert fast.annotate(texts) == expected
     assert len(fast._preparer._featuriser.word_cache.entries) < 40
