@@ -155,7 +155,7 @@ def main():
         return random.Random(0).sample(half, count)
 
     score_nkjp(finder, arguments.data / f"gold/nkjp/{arguments.part}.conllup.zst")
-    counts = {"kwjp": 300, "sejm": 200, "web": 100, "wikipedia": 100, "textbooks": 15, "novels": 10}
+    counts = {"kwjp": 300, "sejm": 200, "web": 100, "wikipedia": 100, "textbooks": 86, "novels": 10}
     sources = {name: [text[:20_000] for text in sample(name, count)] for name, count in counts.items()}
     score_paragraphs(finder, sources)
     # The short sentences of the web, less their full stops, stand for headlines.
