@@ -1,5 +1,6 @@
 """The `annotator` command."""
 
+import os
 import sys
 from pkgutil import resolve_name
 
@@ -48,6 +49,8 @@ def cli() -> None:
 def main() -> None:
     """Run the command line. A user's mistake gets one line on standard error and no traceback."""
     guard_output()
+    # On import NumPy would start a thread for each core, and each would spin for a while with nothing to do.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         sys.exit(cli(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
