@@ -23,6 +23,7 @@ from bisect import bisect_right
 from contextlib import suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import cycle, islice
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -34,7 +35,7 @@ from annotator.corpus.reader import Corpus
 
 LATENCY = 0.025
 FILES_FLOOR, SHARE_FLOOR = 300, 0.01
-N_FILES, N_COPIES, N_PAGES = 6000, 60, 2400
+N_FILES, N_COPIES, N_PAGES = 6000, 150, 6000
 SMALL = 6
 
 MENU = "".join(f'<li><a href="/dzial/{number}">Dział {number}</a></li>' for number in range(60))
@@ -156,10 +157,10 @@ def write_archive(sample, folder, n_copies):
 
 def write_pages(texts, folder, n_pages):
     (path := folder / f"pages{n_pages}").mkdir()
-    for number, text in enumerate(texts[:n_pages]):
+    for number, text in enumerate(islice(cycle(texts), n_pages)):
         paragraphs = "".join(f"<p>{html.escape(line)}</p>" for line in text.splitlines())
         (path / f"{number:05d}.html").write_text(PAGE.format(number=number, paragraphs=paragraphs))
-    return path, len(texts[:n_pages])
+    return path, n_pages
 
 
 def driver_share(name, write, size, folder, n_workers):

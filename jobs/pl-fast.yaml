@@ -75,6 +75,40 @@ corpora:
     max_characters: 1000000
     teacher: ${runs}/pl-large
     copies: *copies
+  # The installed pl-fast picks the sentences of these five.
+  - name: NKJP's hardest sentences
+    credit: The NKJP Consortium; CC BY 3.0 PL.
+    text: ["${data}/gold/nkjp/train.conllup.zst"]
+    hardest: {n_segments: 400000}
+    teacher: ${runs}/pl-large
+    teacher_layers: [tag, lemma, upos, feats, dependencies, spines, ud]
+    copies: *copies
+  - name: The web's hardest sentences
+    credit: 8TAGS (Dadas et al.; GPL-3); reviews (Kocoń, Zaśko-Zielińska, Miłkowski; CC BY-SA 4.0).
+    text: ["${data}/text/web.jsonl.zst"]
+    hardest: {n_segments: 210000}
+    teacher: ${runs}/pl-large
+    copies: *copies
+  - name: The Sejm's hardest sentences
+    credit: Official material.
+    text: ["${data}/text/sejm.jsonl.zst"]
+    max_characters: 13000000
+    hardest: {n_segments: 210000}
+    teacher: ${runs}/pl-large
+    copies: *copies
+  - name: The novels' hardest sentences
+    credit: ELTeC-pol; public domain.
+    text: ["${data}/text/novels.jsonl.zst"]
+    max_characters: 6000000
+    hardest: {n_segments: 80000}
+    teacher: ${runs}/pl-large
+    copies: *copies
+  - name: The textbooks' hardest sentences
+    credit: OpenStax Polska; CC BY 4.0.
+    text: ["${data}/text/textbooks.jsonl.zst"]
+    hardest: {n_segments: 60000}
+    teacher: ${runs}/pl-large
+    copies: *copies
 
 weights: {tag: 1.5, dependencies: 2, ud: 1.2, entities: 3, spines: 0.3, feats: 0.3}
 min_rule_count: 10

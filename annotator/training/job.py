@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
+from annotator import DEFAULT_MODEL
 from annotator.errors import UserError
 from annotator.layers import Layer
 from annotator.model.card import SmallShape
@@ -16,6 +17,13 @@ from annotator.treebanks.formats import FORMATS
 from annotator.treebanks.rules import SHIPPED
 
 Typing = Literal["capitals", "lower_case", "no_diacritics"]
+
+
+class Hardest(Settings):
+    """The sentences of a text that a quick model is least sure of."""
+
+    n_segments: int = Field(gt=0)
+    model: str = DEFAULT_MODEL
 
 
 class CorpusSettings(Settings):
@@ -48,6 +56,8 @@ class CorpusSettings(Settings):
     """The layers to take from the teacher. By default, all that it has."""
     max_characters: int | None = Field(default=None, gt=0)
     """Takes an even sample of this size from `text`."""
+    hardest: Hardest | None = None
+    """The teacher labels only these, of `text` or of its sample."""
     copies: dict[Typing, Annotated[float, Field(gt=0, le=1)]] = Field(default_factory=dict)
     """For each other way of typing, the share of the sentences of `text` that are also learnt that way."""
     layers: list[Layer] | None = None
@@ -75,8 +85,8 @@ class CorpusSettings(Settings):
             raise ValueError("give either train or text")
         if self.text and self.held_out:
             raise ValueError("held_out needs train")
-        if self.copies and not self.text:
-            raise ValueError("copies needs text")
+        if (self.copies or self.hardest) and not self.text:
+            raise ValueError(f"{'copies' if self.copies else 'hardest'} needs text")
         if self.text and not self.teacher:
             raise ValueError("text needs a teacher")
         return self

@@ -112,6 +112,7 @@ def _work_folder(job: TrainingJob, output: Path, restart: bool) -> Iterator[Path
         files = [file for path in files for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
         settings["the data"] = [checksum(file) for file in files if file.is_file()]
         models = [job.start_from, *(corpus.teacher for corpus in job.corpora)]
+        models += [corpus.hardest.model for corpus in job.corpora if corpus.hardest]
         settings["the models learnt from"] = [ModelFolder.find(name).hash for name in models if name]
         checkpoint, record = work / "checkpoint.pt", work / "job.json"
         if restart:

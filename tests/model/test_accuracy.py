@@ -5,8 +5,8 @@ from support import SHARED, needs_shared
 from annotator.evaluation.scoring import score_model
 
 FLOORS = {
-    "pdb": {"segments": 99.5, "tag": 95.5, "lemma": 98.5, "uas": 92.3, "las": 86.5, "constituents": 95.0},
-    "pdb-ud": {"upos": 98.0, "ud_las": 91.5},
+    "pdb": {"segments": 99.5, "tag": 95.7, "lemma": 98.5, "uas": 92.5, "las": 87.1, "constituents": 95.0},
+    "pdb-ud": {"upos": 98.0, "ud_las": 92.1},
 }
 
 

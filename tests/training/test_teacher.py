@@ -1,4 +1,4 @@
-"""What a student takes from a teacher besides its labels: rivals, and copies in other ways of typing."""
+"""What a teacher is asked to label, and what a student takes besides: rivals, and retyped copies."""
 
 import numpy as np
 import pytest
@@ -7,6 +7,7 @@ from torch.nn import functional
 from training_support import TEXT, prepare_job
 
 from annotator.errors import UserError
+from annotator.training.data import texts
 from annotator.training.data.examples import MASK
 from annotator.training.data.rivals import RIVAL, SHARE, WHOLE, best_rivals
 from annotator.training.fitting.objective import Objective
@@ -62,3 +63,22 @@ def test_copies_are_typed_otherwise_and_labelled_alike(tmp_path):
 def test_gold_is_not_copied(tmp_path):
     with pytest.raises(UserError, match="copies needs text"):
         prepare_job(tmp_path, [{"name": "gold", "train": "gold.conllu", "copies": {"capitals": 0.1}}])
+
+
+def test_the_teacher_labels_only_the_hardest_prose(tmp_path):
+    easy, hard = "Mały kot pije ciepłe mleko.", "Tam też już tylko chyba jeszcze raz po co nie za bardzo tak."
+    scraps = ["i tak to tam po co za bardzo", "Co?", "The quick brown foxes jumped over those lazy dogs."]
+    for n_segments, expected in ((14, [hard]), (99, [hard, easy])):
+        text = "\n\n".join([easy, *scraps, hard, hard])
+        data, *_ = taught(tmp_path, text, hardest={"n_segments": n_segments})
+        assert [sentence.text for sentence in data.train[0][0].sentences] == expected
+
+
+def test_a_rare_bad_record_of_raw_text_is_left_out_and_common_ones_stop_the_job(tmp_path, caplog):
+    path, good = tmp_path / "raw.jsonl", '{"text": "Kot."}\n'
+    path.write_text(good * 1000 + "{\n")
+    assert len(list(texts.documents([path]))) == 1000
+    assert "raw.jsonl, 1001" in caplog.text
+    path.write_text(good * 10 + "{\n")
+    with pytest.raises(UserError, match=r"raw\.jsonl, 11"):
+        list(texts.documents([path]))

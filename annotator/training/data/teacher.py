@@ -22,6 +22,7 @@ from annotator.text.document import Document
 from annotator.training.data import texts
 from annotator.training.data.corpora import Dataset
 from annotator.training.data.guidance import forget_spines, guide
+from annotator.training.data.hardest import hardest_sentences
 from annotator.training.data.rivals import RivalFinder, TaughtSentence
 from annotator.training.job import CorpusSettings
 
@@ -51,6 +52,12 @@ class Teacher:
             draws = np.random.default_rng(0).random(len(passages))
             passages = [passage for passage, draw in zip(passages, draws, strict=True) if draw < share]
         layers = self.layers & set(corpus.teacher_layers or LAYERS)
+        if corpus.hardest:
+            judge = ModelFolder.find(corpus.hardest.model)
+            engine = local_engine(judge, self._device, self._threads)
+            passages = hardest_sentences(
+                passages, judge, engine, corpus.hardest.n_segments, for_entities="entities" in layers
+            )
         sentences: list[Sentence] = list(self._sentences(passages, layers))
         return Dataset(corpus, sentences, layers, taught={self.folder.card.name: set(layers)})
 
