@@ -72,9 +72,12 @@ class Listener:
         """Whether to ask for a beat. Asking costs the driver time, so it lets a tenth of the silence pass."""
         return not 0.9 * SILENCE_SECONDS < self._seconds_left <= SILENCE_SECONDS
 
+    def hear(self) -> None:
+        self._seconds_left = SILENCE_SECONDS
+
     def is_silent(self, *, has_beaten: bool) -> bool:
         before, self._listened_at = self._listened_at, time.monotonic()
         self._seconds_left -= min(self._listened_at - before, BEAT_SECONDS)
         if has_beaten:
-            self._seconds_left = SILENCE_SECONDS
+            self.hear()
         return self._seconds_left < 0

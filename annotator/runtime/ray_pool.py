@@ -200,6 +200,7 @@ class RayPool:
                 f"node {_live_nodes().get(started.node, started.node)} can't work: {started.error}"
             )
         member.node, self._failed_starts = started.node, 0
+        member.listener.hear()  # Or one that froze before its first beat would be waited for for ever.
 
     def _count_failed_start(self, cause: str) -> None:
         self._failed_starts += 1

@@ -1,6 +1,7 @@
 """Nothing waits for ever."""
 
 import signal
+from concurrent.futures import Future
 
 import pytest
 from corpus_support import rows
@@ -62,3 +63,23 @@ def test_a_step_within_a_step_has_its_own_limit_and_a_suspended_driver_blames_no
         assert not steps.is_on_time()
     assert steps.is_on_time()
     assert not listener.is_silent(has_beaten=False)
+
+
+def test_an_actor_that_freezes_between_its_start_and_its_first_beat_falls_silent(monkeypatch):
+    from annotator.runtime.actors import Started
+    from annotator.runtime.ray_pool import PoolActor, RayPool
+
+    now, started = [0.0], Future()
+    monkeypatch.setattr(heartbeat, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
+    started.set_result(Started("node"))
+    member = PoolActor(None, started)
+
+    def is_silent_after_two_minutes():
+        for _ in range(120):
+            now[0] += 1
+            is_silent = member.listener.is_silent(has_beaten=False)
+        return is_silent
+
+    assert not is_silent_after_two_minutes()  # Ray may still be looking for a node.
+    object.__new__(RayPool)._finish_start(member, [member])
+    assert is_silent_after_two_minutes()
