@@ -44,9 +44,8 @@ class PortionReader:
         """None if the input no longer has these records."""
         if self._source != portion.source or self._index > portion.first:
             planned = self._plan.sources[portion.source]
-            source = self._given.get(portion.source) or sources_of([planned])[0]
             self._source, self._index = portion.source, 0
-            self._items = read_as_named(self._reader, source, options_of(planned))
+            self._items = read_as_named(self._reader, self._sources([planned])[0], options_of(planned))
         skip = portion.first - self._index
         items = list(islice(self._items, skip, skip + portion.count))
         self._index = portion.first + portion.count

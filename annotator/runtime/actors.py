@@ -183,10 +183,8 @@ class Worker(_Actor):
             if runs_network:
                 require_base_encoder(folder.card)
             self._shape = folder.card.encoder
-            self._worker, self._writer = (
-                ShardWorker(folder, steps=self._steps, feeds_gpu=not runs_network),
-                writer,
-            )
+            self._worker = ShardWorker(folder, steps=self._steps, feeds_gpu=not runs_network)
+            self._writer = writer
             self._reading = ReadingWorker(self._steps, is_local=False)
         except Exception as error:
             return Started(_node(), describe(error))

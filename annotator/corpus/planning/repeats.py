@@ -15,10 +15,10 @@ _ROW = np.dtype([("high", "u8"), ("low", "u8"), ("shard", "u4"), ("index", "u4")
 _N_BUCKETS = 64
 _SPILL_BYTES = 8 * 2**20
 
-Run = tuple[int, int, bytes]
+Ids = tuple[int, int, bytes]
 
 
-def find_repeats(runs: Iterable[Run]) -> dict[int, list[int]]:
+def find_repeats(runs: Iterable[Ids]) -> dict[int, list[int]]:
     """For each shard, the indexes of its records whose id stands earlier in the corpus.
 
     `runs` holds, in any order, a shard, an index within it, and the id digests of the records from there
@@ -54,7 +54,7 @@ def sharing(rows: np.ndarray, key: str) -> np.ndarray:
     return rows[np.isin(rows[key], values[1:][values[1:] == values[:-1]])]
 
 
-def _joined(runs: Iterable[Run]) -> Iterator[Run]:
+def _joined(runs: Iterable[Ids]) -> Iterator[Ids]:
     """Runs that follow each other in a shard as one, since a small file has a run of one id."""
     shard, first, held = 0, 0, bytearray()
     for own_shard, own_first, digests in runs:
